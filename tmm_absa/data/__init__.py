@@ -1,0 +1,1 @@
+"""Files and named corpora, read as records."""

@@ -1,0 +1,1 @@
+"""Records to marked tokens, and the model's outputs back to aspects."""

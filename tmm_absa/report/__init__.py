@@ -1,0 +1,1 @@
+"""Predicted records as pages for people."""

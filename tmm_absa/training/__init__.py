@@ -1,0 +1,1 @@
+"""Records to a finished model folder, on the stock Trainer."""
