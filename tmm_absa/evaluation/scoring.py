@@ -1,0 +1,107 @@
+"""Scores of predicted records against gold records, once it is sure that the two line up."""
+
+from collections import Counter
+
+from tmm_absa.data.annotated import with_annotated
+from tmm_absa.evaluation.absa_metric import figures
+from tmm_absa.evaluation.absa_metric.figures import Scores, Texts, identity, is_scored
+from tmm_absa.evaluation.table import format_scores
+from tmm_absa.inference.records import Aspect, Record
+from tmm_absa.messages import UserError
+
+__all__ = ["format_scores", "found_accuracy", "score_records"]
+
+
+def score_records(
+    gold: list[Record], predicted: list[Record], *, found: bool = False, keep_conflict: bool = False
+) -> Scores:
+    """The polarity figures of given aspects or, with `found`, the figures of a model that found its own."""
+    _check_texts(gold, predicted)
+    if not found:
+        return _score_given(gold, predicted, keep_conflict)
+    predictions, references, has_terms = _cut_to_common_ground(gold, predicted)
+    with_terms = (
+        [text for text, kept in zip(side, has_terms, strict=True) if kept] for side in (predictions, references)
+    )
+    terms = figures.term_scores(*with_terms, keep_conflict=keep_conflict)
+    return terms | figures.category_scores(predictions, references, keep_conflict)
+
+
+def found_accuracy(gold: list[Record], predicted: list[Record], *, keep_conflict: bool = False) -> Scores:
+    """Accuracy and macro-F1 of a model that found its own aspects, where a gold aspect that it missed is wrong."""
+    predictions, references, _ = _cut_to_common_ground(gold, predicted)
+    scores = figures.polarity_scores(predictions, references, keep_conflict)
+    return {key: scores[key] for key in ("accuracy", "macro_f1") if key in scores}
+
+
+def _name(number: int, record: Record) -> str:
+    return f"Record {number}" + (f" (id {record['id']})" if "id" in record else "")
+
+
+def _check_texts(gold: list[Record], predicted: list[Record]) -> None:
+    mend = "Predict on the gold file itself, and keep its order."
+    if len(gold) != len(predicted):
+        raise UserError(f"There are {len(gold):,} gold records and {len(predicted):,} predicted ones. {mend}")
+    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), 1):
+        if truth["text"] != guess["text"]:
+            raise UserError(
+                f"{_name(number, truth)} has the gold text {truth['text'][:60]!r}, "
+                f"but its prediction has another, {guess['text'][:60]!r}. {mend}"
+            )
+
+
+def _kind(aspect: Aspect) -> tuple[bool, bool]:
+    return "term" in aspect, "category" in aspect
+
+
+def _score_given(gold: list[Record], predicted: list[Record], keep_conflict: bool) -> Scores:
+    predictions = [record.get("aspects", []) for record in predicted]
+    judged = {_kind(aspect) for aspects in predictions for aspect in aspects if "label" in aspect}
+    references, unjudged = [], 0
+    for number, (record, guesses) in enumerate(zip(gold, predictions, strict=True), 1):
+        aspects = record.get("aspects", [])
+        kept = [aspect for aspect in aspects if _kind(aspect) in judged]
+        if "aspects" in record:
+            needed = [aspect for aspect in kept if is_scored(aspect.get("label"), keep_conflict)]
+            _check_aspects(_name(number, record), needed, guesses, "has no prediction for the gold aspect")
+            _check_aspects(_name(number, record), guesses, aspects, "has no gold aspect for the prediction")
+        references.append(kept)
+        unjudged += len(aspects) - len(kept)
+    return figures.polarity_scores(predictions, references, keep_conflict) | {"n_unjudged_left_out": unjudged}
+
+
+def _check_aspects(record: str, aspects: list[Aspect], among: list[Aspect], fault: str) -> None:
+    lacking = Counter(map(identity, aspects)) - Counter(map(identity, among))
+    for aspect in aspects:
+        if identity(aspect) in lacking:
+            shown = {key: aspect[key] for key in ("term", "start", "end", "category") if key in aspect}
+            raise UserError(f"{record} {fault} {shown}. If the model found its own aspects, score with --found.")
+
+
+def _cut_to_common_ground(gold: list[Record], predicted: list[Record]) -> tuple[Texts, Texts, list[bool]]:
+    """Each side's aspects, cut to what both looked for, and whether that includes terms."""
+    says_what_it_sought = any("annotated" in record for record in predicted)
+    predictions, references, has_terms = [], [], []
+    for number, (truth, guess) in enumerate(zip(with_annotated(gold), predicted, strict=True), 1):
+        if says_what_it_sought and guess.get("aspects") and "annotated" not in guess:
+            raise UserError(
+                f"{_name(number, truth)} was given its aspects, while the model found those of other records. "
+                "Predict again with --find."
+            )
+        sought = guess.get("annotated", truth["annotated"])
+        terms = truth["annotated"]["terms"] and sought["terms"]
+        categories = set(truth["annotated"]["categories"]) & set(sought["categories"])
+        predictions.append(_cut(guess.get("aspects", []), terms, categories))
+        references.append(_cut(truth.get("aspects", []), terms, categories))
+        has_terms.append(terms)
+    return predictions, references, has_terms
+
+
+def _cut(aspects: list[Aspect], terms: bool, categories: set[str]) -> list[Aspect]:
+    kept = []
+    for aspect in aspects:
+        keys = ["start", "end", "term", "found"] if terms else []
+        keys += ["category"] if aspect.get("category") in categories else []
+        if part := {key: aspect[key] for key in keys if key in aspect}:
+            kept.append(part | {"label": aspect.get("label")})
+    return kept
