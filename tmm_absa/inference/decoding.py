@@ -1,0 +1,117 @@
+"""The model's outputs back to aspects."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .cutting import Span
+from .marking import Window, words_under
+from .records import NEUTRAL, Aspect, Record
+from .scheme import BEGIN, INSIDE, OUTSIDE, Scheme
+
+
+class Reading(NamedTuple):
+    """What the model made of one subject in one window, as probabilities."""
+
+    polarity: list[float]
+    mention: list[float]
+    window: Span
+
+    @property
+    def mentioned(self) -> float:
+        return 1 - self.mention[OUTSIDE] if self.mention else 1.0
+
+
+def probabilities(scheme: Scheme, logits: np.ndarray) -> np.ndarray:
+    """(…, labels) or, for `absa`, (…, labels + 3): a softmax over each part."""
+    exponentials = [
+        np.exp(part - part.max(-1, keepdims=True)) for part in np.split(logits, [len(scheme.labels)], -1) if part.size
+    ]
+    return np.concatenate([part / part.sum(-1, keepdims=True) for part in exponentials], -1)
+
+
+def decode(
+    scheme: Scheme, record: Record, asked: list[Aspect] | None, windows: list[Window], outputs: Iterator[np.ndarray]
+) -> Record:
+    """The predicted record. `outputs` gives the probabilities of each window, in order."""
+    spans: dict[Span, Reading] = {}
+    categories: dict[str, list[Reading]] = defaultdict(list)
+    labels = len(scheme.labels)
+    for window in windows:
+        for subject, row in zip(window.subjects, next(outputs).tolist(), strict=False):
+            reading = Reading(row[:labels], row[labels:], window.span)
+            if isinstance(subject, str):
+                categories[subject].append(reading)
+            else:
+                spans[subject] = reading
+
+    predicted = {key: value for key, value in record.items() if key != "annotated"}
+    if asked is not None:
+        return {**predicted, "aspects": list(_labelled(scheme, asked, spans, categories))}
+    if scheme.task != "absa":
+        return {**predicted, "aspects": []}
+    return {
+        **predicted,
+        "aspects": [*_found_terms(scheme, record["text"], spans), *_found_categories(scheme, categories)],
+        "annotated": {"terms": scheme.terms, "categories": list(scheme.categories)},
+    }
+
+
+def _verdict(scheme: Scheme, polarity: list[float]) -> Aspect:
+    score = max(polarity)
+    return {"label": scheme.labels[polarity.index(score)], "score": round(score, 4)}
+
+
+def _labelled(
+    scheme: Scheme, asked: list[Aspect], spans: dict[Span, Reading], categories: dict[str, list[Reading]]
+) -> Iterator[Aspect]:
+    words = list(spans)
+    for aspect in asked:
+        subject = scheme.subject(aspect) if aspect.get("found", True) else None
+        if isinstance(subject, str):
+            yield {**aspect, **_verdict(scheme, _pooled(scheme, categories[subject]))}
+        elif subject is not None and spans:
+            read_at = words[words_under(words, subject)[0]] if scheme.task == "absa" else subject
+            yield {**aspect, **_verdict(scheme, spans[read_at].polarity)}
+        else:
+            yield aspect
+
+
+def _found_terms(scheme: Scheme, text: str, words: dict[Span, Reading]) -> Iterator[Aspect]:
+    terms: list[list[Span]] = []
+    previous = None
+    for word, reading in words.items():
+        if reading.mentioned < 0.5:
+            previous = None
+            continue
+        if previous is None or reading.mention[BEGIN] > reading.mention[INSIDE] or word[0] >= previous.window[1]:
+            terms.append([])
+        terms[-1].append(word)
+        previous = reading
+    for term in terms:
+        start, end = term[0][0], term[-1][1]
+        if any(character.isalnum() for character in text[start:end]):
+            yield {"term": text[start:end], "start": start, "end": end, **_verdict(scheme, words[term[0]].polarity)}
+
+
+def _found_categories(scheme: Scheme, categories: dict[str, list[Reading]]) -> Iterator[Aspect]:
+    for category, readings in categories.items():
+        if mentions := [reading for reading in readings if reading.mentioned >= 0.5]:
+            verdict = _verdict(scheme, _pooled(scheme, mentions))
+            label = scheme.labels.index(verdict["label"])
+            best = max(mentions, key=lambda reading: reading.mentioned * reading.polarity[label])
+            yield {"category": category, **verdict, "evidence": list(best.window)}
+
+
+def _pooled(scheme: Scheme, readings: list[Reading]) -> list[float]:
+    """One polarity for a whole review: a window weighs as much as it mentions the category and holds an opinion."""
+    if len(readings) == 1:
+        return readings[0].polarity
+    readings = [reading for reading in readings if reading.mentioned >= 0.5] or readings
+    polarities = np.array([reading.polarity for reading in readings])
+    weights = np.array([reading.mentioned for reading in readings])
+    if NEUTRAL in scheme.labels:
+        weights *= 1 - polarities[:, scheme.labels.index(NEUTRAL)]
+    return np.average(polarities, axis=0, weights=weights + 1e-9).tolist()

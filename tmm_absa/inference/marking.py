@@ -1,0 +1,163 @@
+"""Records to marked tokens.
+
+    atsa   the [AS] salmon [AE] is tasty               read at each [AS]
+    acsa   the salmon is tasty [AS] food [AS] staff    read at each [AS]
+    absa   the salmon is tasty [AS] every [AS] known   read at each word and each [AS]
+
+The plain text is tokenized first and marker ids are put in after, so markers never change their neighbours' tokens.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tokenizers import Encoding, Tokenizer
+
+from .cutting import Span, sentences, stripped, token_windows
+from .records import Aspect, splits_word
+from .scheme import ASPECT_END, ASPECT_START, Scheme
+
+Subject = Span | str  # a term's or a word's span, or a category
+
+
+@dataclass
+class Window:
+    """One input of the encoder, with the position at which each of its subjects is read."""
+
+    input_ids: list[int]
+    positions: list[int]
+    subjects: list[Subject]
+    span: Span  # the part of the text that it reads
+
+
+class Marker:
+    def __init__(self, tokenizer: Tokenizer, scheme: Scheme) -> None:
+        self.tokenizer, self.scheme = tokenizer, scheme
+        self.start_id, self.end_id = tokenizer.token_to_id(ASPECT_START), tokenizer.token_to_id(ASPECT_END)
+        self.first_id, self.last_id = self._as_text().encode("").ids
+        special = {
+            index: token.content for index, token in tokenizer.get_added_tokens_decoder().items() if token.special
+        }
+        # A SentencePiece vocabulary still yields `</s>` for that very text; it becomes the unknown token.
+        unknown = next((index for index, token in special.items() if "unk" in token.lower()), None)
+        self._disarmed = dict.fromkeys(special, unknown) if unknown is not None else {}
+        self._category_ids: dict[str, list[int]] = {}
+
+    def mark(self, texts: list[str], aspects: list[list[Aspect] | None]) -> list[list[Window]]:
+        """The windows of each text. Every aspect that the model can judge is in one, however long the text."""
+        subjects = [list(dict.fromkeys(filter(None, map(self.scheme.subject, given or [])))) for given in aspects]
+        pieces = [(i, piece) for i, text in enumerate(texts) for piece in self._pieces(text, subjects[i])]
+        encodings = self._as_text().encode_batch(
+            [texts[i][start:end] for i, (start, end, _) in pieces], add_special_tokens=False
+        )
+        windows: list[list[Window]] = [[] for _ in texts]
+        for (i, (start, end, spans)), encoding in zip(pieces, encodings, strict=True):
+            categories = [subject for subject in subjects[i] if isinstance(subject, str)]
+            if self.scheme.task == "absa":
+                categories = list(dict.fromkeys(self.scheme.categories + categories))
+            windows[i].extend(self._windows(texts[i], (start, end), encoding, spans, categories))
+        return windows
+
+    def _as_text(self) -> Tokenizer:
+        """Set each time, since transformers shares this tokenizer and changes these settings."""
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        self.tokenizer.encode_special_tokens = True
+        return self.tokenizer
+
+    def _pieces(self, text: str, subjects: list[Subject]) -> Iterator[tuple[int, int, list[Span]]]:
+        """The parts of the text to tokenize, each with the given spans that start in it."""
+        spans = sorted(subject for subject in subjects if not isinstance(subject, str))
+        whole = not (self.scheme.by_sentence and text.strip())
+        for start, end in [(0, len(text))] if whole else sentences(text, spans):
+            own = spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))]
+            start, end = stripped(text, start, end)
+            if own if self.scheme.task == "atsa" else start < end or (whole and subjects):
+                yield start, end, own
+
+    def _windows(
+        self, text: str, piece: Span, encoding: Encoding, spans: list[Span], categories: list[str]
+    ) -> Iterator[Window]:
+        ids = [self._disarmed.get(index, index) for index in encoding.ids]
+        offsets = [(piece[0] + start, piece[0] + end) for start, end in encoding.offsets]
+        read_at: list[tuple[int, Span]] = []
+        if self.scheme.task == "atsa":
+            ids, offsets, read_at = self._with_markers(ids, offsets, spans)
+        elif self.scheme.terms:
+            read_at = _words(text, offsets)
+
+        tails = self._tails(categories)
+        room = self.scheme.max_length - 2 - max(len(tail) for tail, _ in tails)
+        boundaries = []
+        if len(ids) > room:
+            ends = [end for _, end in offsets]
+            boundaries = [bisect_right(ends, piece[0] + start) for start, _ in sentences(text[piece[0] : piece[1]])]
+        for read, own in token_windows(len(ids), room, boundaries):
+            inside = read_at[bisect_left(read_at, (own.start,)) : bisect_left(read_at, (own.stop,))]
+            span = piece if len(read) == len(ids) else stripped(text, offsets[read[0]][0], offsets[read[-1]][1])
+            for tail, in_tail in tails:
+                slots = [(1 + at - read.start, subject) for at, subject in inside]
+                slots += [(1 + len(read) + at, category) for at, category in in_tail]  # type: ignore[misc]
+                inside = []
+                if slots:
+                    input_ids = [self.first_id, *ids[read.start : read.stop], *tail, self.last_id]
+                    yield Window(input_ids, [at for at, _ in slots], [subject for _, subject in slots], span)
+
+    def _with_markers(
+        self, ids: list[int], offsets: list[Span], spans: list[Span]
+    ) -> tuple[list[int], list[Span], list[tuple[int, Span]]]:
+        """Each span's markers go around every token that it overlaps."""
+        starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+        order = [(index, 2, 0, ids[index], offsets[index]) for index in range(len(ids))]
+        for start, end in spans:
+            first = bisect_right(ends, start)
+            after = max(bisect_left(starts, end), first + 1)
+            order += [(first, 1, -end, self.start_id, (start, end)), (after, 0, -start, self.end_id, (start, end))]
+        order.sort()  # before one token: closing markers, then opening ones, the outer span outermost
+        read_at = [(at, span) for at, (_, kind, _, _, span) in enumerate(order) if kind == 1]
+        neighbours = [
+            offsets[min(index - (kind == 0), len(ids) - 1)] if ids else span for index, kind, *_, span in order
+        ]
+        return [token for *_, token, _ in order], neighbours, read_at
+
+    def _tails(self, categories: list[str]) -> list[tuple[list[int], list[tuple[int, str]]]]:
+        """`[AS] food [AS] staff`, in as many parts as it takes to leave half of a window to the text."""
+        room = self.scheme.max_length // 2
+        tails: list[tuple[list[int], list[tuple[int, str]]]] = [([], [])]
+        for category in categories:
+            marked = [self.start_id, *self._name_ids(category)][:room]
+            if len(tails[-1][0]) + len(marked) > room:
+                tails.append(([], []))
+            tail, read_at = tails[-1]
+            read_at.append((len(tail), category))
+            tail.extend(marked)
+        return tails
+
+    def _name_ids(self, category: str) -> list[int]:
+        if category not in self._category_ids:
+            words = " " + re.sub(r"[#_/]", " ", category).lower()
+            ids = self.tokenizer.encode(words, add_special_tokens=False).ids
+            self._category_ids[category] = [self._disarmed.get(index, index) for index in ids]
+        return self._category_ids[category]
+
+
+def _words(text: str, offsets: list[Span]) -> list[tuple[int, Span]]:
+    """The first token and the span of each word. Punctuation marks, and characters of unspaced scripts, are words."""
+    words: list[tuple[int, Span]] = []
+    for index, offset in enumerate(offsets):
+        start, end = stripped(text, *offset)
+        if start == end:
+            continue
+        if words and (start < words[-1][1][1] or splits_word(text, start)):
+            first, (word_start, word_end) = words[-1]
+            words[-1] = first, (word_start, max(end, word_end))
+        else:
+            words.append((index, (start, end)))
+    return words
+
+
+def words_under(words: list[Span], span: Span) -> range:
+    """The indices of the words that a span overlaps; for a span that holds no word, the nearest."""
+    first = min(bisect_right(words, span[0], key=lambda word: word[1]), len(words) - 1)
+    return range(first, max(bisect_left(words, span[1], key=lambda word: word[0]), first + 1)) if words else range(0)

@@ -1,0 +1,30 @@
+"""A predictor on a torch model."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from .marking import Marker
+from .predictor import Predictor
+from .scheme import Scheme
+
+CPU_TOKEN_BUDGET = 1024
+GPU_TOKEN_BUDGET = 16384
+
+
+def torch_predictor(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Predictor:
+    marker = Marker(tokenizer.backend_tokenizer, Scheme.from_config(model.config.to_dict()))
+    budget = CPU_TOKEN_BUDGET if model.device.type == "cpu" else GPU_TOKEN_BUDGET
+    return Predictor(marker, partial(_run, model.eval()), tokenizer.pad_token_id, budget)
+
+
+@torch.inference_mode()
+def _run(model: PreTrainedModel, batches: Iterable[dict[str, np.ndarray]]) -> list[np.ndarray]:
+    logits = []
+    for batch in batches:
+        output = model(**{name: torch.from_numpy(array).to(model.device) for name, array in batch.items()})
+        logits.append(torch.cat(output.to_tuple(), dim=-1))
+    return [batch.float().cpu().numpy() for batch in logits]

@@ -1,0 +1,91 @@
+"""A backbone, or a finished TMM model, made ready to train on some records."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+from tmm_absa.inference.cutting import sentences
+from tmm_absa.inference.loading import load_tokenizer, model_class, read_config
+from tmm_absa.inference.marking import Marker
+from tmm_absa.inference.records import CONFLICT, Record
+from tmm_absa.inference.scheme import ASPECT_END, ASPECT_START, Scheme
+from tmm_absa.messages import UserError
+from tmm_absa.training.collator import first_position
+from tmm_absa.training.examples import Example, training_examples
+
+SHORTEST_WINDOW = 128
+
+
+def prepare(
+    name: str, task: str, records: list[Record], max_length: int = 512, keep_conflict: bool = False
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, list[Example]]:
+    saved = read_config(name)
+    family = model_class(name, saved)
+    earlier = Scheme.from_config(saved) if "tmm" in saved else None
+    config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    tokenizer = load_tokenizer(name)
+    tokenizer.add_tokens([ASPECT_START, ASPECT_END], special_tokens=True)
+
+    # Training reads each text whole where it can, since a category's label belongs to the whole text.
+    scheme = _scheme(task, records, _window_limit(config, max_length), keep_conflict, earlier)
+    examples = training_examples(records, Marker(tokenizer.backend_tokenizer, scheme))
+    longest = max(
+        SHORTEST_WINDOW, *(len(example["input_ids"]) for example in examples), earlier.max_length if earlier else 0
+    )
+    scheme = replace(scheme, max_length=min(scheme.max_length, longest), by_sentence=_by_sentence(task, records))
+
+    config.update({**scheme.to_config(), "use_cache": False})
+    model = family.from_pretrained(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
+    if earlier:
+        _reuse_head(model, family.from_pretrained(name))
+    else:
+        _start_markers(model, tokenizer)
+    return model, tokenizer, examples
+
+
+def _window_limit(config: PreTrainedConfig, max_length: int) -> int:
+    if max_length < 16:
+        raise UserError("--max_length must be 16 or more")
+    return min(max_length, config.max_position_embeddings - first_position(config))
+
+
+def _scheme(task: str, records: list[Record], max_length: int, keep_conflict: bool, earlier: Scheme | None) -> Scheme:
+    aspects = [aspect for record in records for aspect in record["aspects"]]
+    labels = {aspect["label"] for aspect in aspects if "label" in aspect} - (set() if keep_conflict else {CONFLICT})
+    if len(labels) < 2:
+        raise UserError(f"training needs two labels or more, and the training texts have only {sorted(labels)}")
+    terms = any("start" in aspect for aspect in aspects)
+    categories = sorted({aspect["category"] for aspect in aspects if "category" in aspect})
+    if earlier and earlier.task == task:
+        terms, categories = terms or earlier.terms, list(dict.fromkeys(earlier.categories + categories))
+    return Scheme(task, sorted(labels), terms and task != "acsa", categories if task != "atsa" else [], max_length)
+
+
+def _by_sentence(task: str, records: list[Record]) -> bool:
+    """An `acsa` model cannot tell which sentence a category is about, so it reads as much as it can at once."""
+    single = sum(len(sentences(record["text"])) <= 1 for record in records)
+    return task != "acsa" and single >= 0.9 * len(records)
+
+
+@torch.no_grad()
+def _start_markers(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+    """From the vectors of `[` and `]`: resizing alone would make the two markers nearly the same."""
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    vectors = model.get_input_embeddings().weight
+    for marker, bracket in (ASPECT_START, " ["), (ASPECT_END, "]"):
+        vectors[tokenizer.convert_tokens_to_ids(marker)] = vectors[
+            tokenizer.encode(bracket, add_special_tokens=False)[-1]
+        ]
+
+
+@torch.no_grad()
+def _reuse_head(model: Any, earlier: Any) -> None:
+    model.polarity.weight.normal_(std=model.config.initializer_range)
+    model.polarity.bias.zero_()
+    for label, row in model.config.label2id.items():
+        if (earlier_row := earlier.config.label2id.get(label)) is not None:
+            model.polarity.weight[row] = earlier.polarity.weight[earlier_row]
+            model.polarity.bias[row] = earlier.polarity.bias[earlier_row]

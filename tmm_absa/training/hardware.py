@@ -1,0 +1,39 @@
+"""Threads and precision to suit the machine."""
+
+import os
+from argparse import Namespace
+
+import torch
+from transformers import TrainingArguments
+
+
+def precision_flags(given: Namespace) -> dict[str, bool]:
+    """Mixed precision on a GPU, unless `--bf16` or `--fp16` is given either way, or the launcher has chosen."""
+    chosen = (
+        given.bf16 is not None or given.fp16 is not None or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
+    )
+    on_cpu = given.use_cpu or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    if chosen or on_cpu or not torch.cuda.is_available():
+        return {"bf16": bool(given.bf16), "fp16": bool(given.fp16)}
+    bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    return {"bf16": bf16, "fp16": not bf16}
+
+
+def use_hardware(training: TrainingArguments, threads: int | None) -> None:
+    # `accelerate launch` sets OMP_NUM_THREADS=1 even for one process.
+    launched_on_one_thread = "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1"
+    if threads is None and launched_on_one_thread and training.device.type == "cpu":
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    if threads:
+        torch.set_num_threads(threads)
+    # DataParallel would split a packed batch's rows from its aspects. Several GPUs go through `accelerate launch`.
+    training._n_gpu = min(training.n_gpu, 1)
+    training.dataloader_pin_memory &= training.device.type == "cuda"
+
+
+def hardware_name(device: torch.device, processes: int = 1) -> str:
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
+    if device.type == "cpu":
+        name = f"{torch.cpu.get_capabilities()['cpu_name']} CPU, {torch.get_num_threads()} thread(s)"
+    return name if processes == 1 else f"{processes} × {name}"

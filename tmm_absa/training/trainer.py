@@ -1,0 +1,54 @@
+"""The stock Trainer, set up for marked examples."""
+
+from typing import Any
+
+import torch
+from transformers import PreTrainedModel, Trainer, TrainingArguments
+
+from tmm_absa.training.collator import MultiAspectCollator, can_pack
+from tmm_absa.training.examples import Example
+from tmm_absa.training.hardware import hardware_name
+from tmm_absa.training.ordering import OrderedByLength
+from tmm_absa.training.progress import show_progress
+from tmm_absa.training.schedule import fill_in_schedule, texts_per_update
+from tmm_absa.training.validation import Validation
+
+
+def build_trainer(
+    model: PreTrainedModel, training: TrainingArguments, examples: list[Example], validation: Validation | None = None
+) -> Trainer:
+    fill_in_schedule(training, model.config, len(examples))
+    dataset: Any = examples
+    if not can_pack(model.config):
+        training.train_sampling_strategy = "sequential"
+        dataset = OrderedByLength(examples, texts_per_update(training), training.data_seed or training.seed)
+    if validation and training.metric_for_best_model is None:
+        training.metric_for_best_model, training.greater_is_better = validation.best_by, True
+    trainer = Trainer(
+        model,
+        training,
+        data_collator=MultiAspectCollator(model.config),
+        train_dataset=dataset,
+        eval_dataset=validation.examples if validation else None,
+        compute_metrics=validation,
+    )
+    show_progress(trainer)
+    return trainer
+
+
+def training_facts(trainer: Trainer) -> dict[str, Any]:
+    """What the model card and `run.json` say of a finished training."""
+    training, state = trainer.args, trainer.state
+    return {
+        "learning_rate": training.learning_rate,
+        "epochs": round(state.epoch, 2),
+        "texts_per_update": texts_per_update(training),
+        "updates": state.global_step,
+        "best_update": state.best_global_step if training.load_best_model_at_end else state.global_step,
+        "chosen_by": training.metric_for_best_model,
+        "seed": training.seed,
+        "precision": training.mixed_precision if training.mixed_precision != "no" else "float32",
+        "hardware": hardware_name(training.device, training.world_size),
+        "parameters": trainer.model.num_parameters(),
+        "torch": torch.__version__,
+    }

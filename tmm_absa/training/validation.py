@@ -1,0 +1,38 @@
+"""Validation inside the Trainer, through the same marking, decoding and metric as any prediction."""
+
+from statistics import mean
+
+import numpy as np
+from transformers import EvalPrediction
+
+from tmm_absa.evaluation.scoring import score_records
+from tmm_absa.inference.decoding import probabilities
+from tmm_absa.inference.marking import Marker
+from tmm_absa.inference.predictor import Marked
+from tmm_absa.inference.records import Record
+from tmm_absa.training.examples import labelled_examples
+
+
+class Validation:
+    def __init__(self, records: list[Record], marker: Marker, keep_conflict: bool) -> None:
+        self.marker, self.keep_conflict = marker, keep_conflict
+        # By length, so that a backbone that cannot be packed pads little.
+        self.records = sorted(records, key=lambda record: len(record["text"]))
+        self.marked = Marked.of(self.records, marker)
+        self.examples = labelled_examples(self.records, self.marked.windows, marker.scheme)
+        self.finds = marker.scheme.task == "absa"
+        self.best_by = "found_f1" if self.finds else "macro_f1"
+
+    def __call__(self, evaluated: EvalPrediction) -> dict[str, float]:
+        logits = np.concatenate(evaluated.predictions, axis=-1) if self.finds else evaluated.predictions
+        outputs = probabilities(self.marker.scheme, logits)
+        scores = score_records(
+            self.records, self.marked.decoded(self.marker, outputs), keep_conflict=self.keep_conflict
+        )
+        if self.finds:
+            unasked = Marked(self.records, [None] * len(self.records), self.marked.windows)
+            found = unasked.decoded(self.marker, outputs)
+            scores |= score_records(self.records, found, found=True, keep_conflict=self.keep_conflict)
+            both = [scores[name] for name in ("term_polarity_f1", "category_polarity_f1") if name in scores]
+            scores["found_f1"] = mean(both or [0.0])
+        return scores
