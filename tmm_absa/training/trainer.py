@@ -18,6 +18,7 @@ def build_trainer(
     model: PreTrainedModel, training: TrainingArguments, examples: list[Example], validation: Validation | None = None
 ) -> Trainer:
     fill_in_schedule(training, model.config, len(examples))
+    training.label_names = ["labels"]
     dataset: Any = examples
     if not can_pack(model.config):
         training.train_sampling_strategy = "sequential"
