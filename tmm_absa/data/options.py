@@ -21,7 +21,8 @@ class ReadOptions:
     end_column: str | None = _flag("the column that holds the offset after the term's last character")
     category_columns: str | None = _flag("in a table with a column of labels for each category, those columns: a,b,c")
     absent_label: str | None = _flag("the label that stands for 'not mentioned'")
-    label_names: str | None = _flag("new names for the file's labels: 0=negative,1=positive")
+    # Not `label_names`: TrainingArguments has a flag of that name.
+    label_map: str | None = _flag("new names for the file's labels: 0=negative,1=positive")
     encoding: str | None = _flag("the file's text encoding, such as cp1251 or gb18030")
     sheet: str | None = _flag("the sheet of a workbook to read")
     text_only: bool = _flag("read the texts and leave the file's aspects and labels aside", default=False)
