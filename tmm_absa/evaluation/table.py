@@ -2,12 +2,13 @@
 
 from tmm_absa.evaluation.absa_metric.figures import Scores
 
-LEFT_OUT = {
-    "n_conflict_left_out": "labelled conflict",
-    "n_unlabelled_left_out": "without a gold label",
-    "n_unjudged_left_out": "of a kind that the model does not judge",
-    "n_term_polarity_left_out": "terms that are conflict or unlabelled",
-    "n_category_polarity_left_out": "categories that are conflict or unlabelled",
+NOTES = {
+    "n_unanswered": "Counted as wrong, having no predicted label",
+    "n_conflict_left_out": "Left out, being labelled conflict",
+    "n_unlabelled_left_out": "Left out, having no gold label",
+    "n_unjudged_left_out": "Left out, being of a kind that the model does not judge",
+    "n_term_polarity_left_out": "Terms left out of polarity, being conflict or unlabelled",
+    "n_category_polarity_left_out": "Categories left out of polarity, being conflict or unlabelled",
 }
 PRF = ("precision", "recall", "f1")
 
@@ -34,9 +35,7 @@ def format_scores(scores: Scores) -> str:
         _block(scores, ["Class", "precision", "recall", "F1"], classes),
         _block(scores, ["Finding", "precision", "recall", "F1"], finding),
         _block(scores, ["Texts", "share", "texts"], texts),
-        "\n".join(
-            f"Left out of polarity: {scores[key]:,.0f} {why}" for key, why in LEFT_OUT.items() if scores.get(key)
-        ),
+        "\n".join(f"{why}: {scores[key]:,.0f}" for key, why in NOTES.items() if scores.get(key)),
     ]
     return "\n\n".join(filter(None, blocks))
 

@@ -58,6 +58,7 @@ def polarity_scores(predictions: Texts, references: Texts, keep_conflict: bool =
     return scores | {
         "n_texts": len(texts),
         "n_aspects": len(pairs),
+        "n_unanswered": sum(guess is None for _, guess in pairs),
         "n_conflict_left_out": sum(map(len, references)) - unlabelled - len(pairs),
         "n_unlabelled_left_out": unlabelled,
     }
