@@ -4,7 +4,6 @@ import os
 import random
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pooch
 
@@ -126,12 +125,13 @@ def _hub_corpus(name: str) -> dict[str, list[Record]]:
         dataset = datasets.load_dataset(name)
     except (OSError, ValueError, datasets.exceptions.DatasetsError) as error:
         raise UserError(f"Could not load the data set {name!r}: {error}\n{choices}") from error
-    splits = {SPLIT_ALIASES.get(split, split): rows for split, rows in dataset.items()}
-    with TemporaryDirectory() as folder:
-        # By way of files, so that the rows get the same checks as any other input.
-        files = {split: Path(folder) / f"{split}.parquet" for split in SPLITS if split in splits}
-        if not files:
-            raise UserError(f"{name} has the splits {', '.join(splits)}, and none of {', '.join(SPLITS)}.")
-        for split, path in files.items():
-            splits[split].to_parquet(path)
-        return _read(files)
+    corpus = {}
+    for split, rows in dataset.items():
+        if (ours := SPLIT_ALIASES.get(split, split)) in SPLITS:
+            try:
+                corpus[ours] = list(read_records(rows))
+            except UserError as error:
+                raise UserError(f"{name}, split {split}: {error}") from error
+    if not corpus:
+        raise UserError(f"{name} has the splits {', '.join(dataset)}, and none of {', '.join(SPLITS)}.")
+    return corpus
