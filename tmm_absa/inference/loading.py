@@ -29,7 +29,12 @@ def load_model(model: str, **options: Any) -> tuple[PreTrainedModel, PreTrainedT
     except ValueError as error:
         raise UserError(f"{model}: {error}") from None
     transformers.logging.disable_progress_bar()
-    return model_class(model, config).from_pretrained(model, **options), load_tokenizer(model)
+    return load_weights(model, **options), load_tokenizer(model)
+
+
+def load_weights(model: str, **options: Any) -> PreTrainedModel:
+    # transformers would otherwise fetch kernels from the Hub, which is more code than the user asked to run.
+    return model_class(model, read_config(model)).from_pretrained(model, use_kernels=False, **options)
 
 
 def load_tokenizer(model: str) -> PreTrainedTokenizerBase:

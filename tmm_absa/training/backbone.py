@@ -7,7 +7,7 @@ import torch
 from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from tmm_absa.inference.cutting import sentences
-from tmm_absa.inference.loading import load_tokenizer, model_class, read_config
+from tmm_absa.inference.loading import load_tokenizer, load_weights, read_config
 from tmm_absa.inference.marking import Marker
 from tmm_absa.inference.records import CONFLICT, Record
 from tmm_absa.inference.scheme import ASPECT_END, ASPECT_START, Scheme
@@ -22,7 +22,6 @@ def prepare(
     name: str, task: str, records: list[Record], max_length: int = 512, keep_conflict: bool = False
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, list[Example]]:
     saved = read_config(name)
-    family = model_class(name, saved)
     earlier = Scheme.from_config(saved) if "tmm" in saved else None
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     tokenizer = load_tokenizer(name)
@@ -37,9 +36,9 @@ def prepare(
     scheme = replace(scheme, max_length=min(scheme.max_length, longest), by_sentence=_by_sentence(task, records))
 
     config.update({**scheme.to_config(), "use_cache": False})
-    model = family.from_pretrained(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
+    model = load_weights(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
     if earlier:
-        _reuse_head(model, family.from_pretrained(name))
+        _reuse_head(model, load_weights(name))
     else:
         _start_markers(model, tokenizer)
     return model, tokenizer, examples
