@@ -9,7 +9,7 @@ from tmm_absa.report.build import build_report
 from tmm_absa.report.dates import ORDERS
 from tmm_absa.report.page import render_page
 from tmm_absa.report.splits import PERIODS
-from tmm_absa.report.summary import write_summary
+from tmm_absa.report.summary import is_summary, write_summary
 from tmm_absa.report.topics import read_topics
 
 
@@ -41,6 +41,8 @@ def _check_outputs(args: argparse.Namespace) -> None:
             if output.resolve() == other.resolve() or (output.exists() and other.exists() and output.samefile(other)):
                 raise UserError(f"Writing {output} would overwrite {other}. Choose another name.")
         taken.append(output)
+    if args.csv and args.csv.is_file() and args.csv.stat().st_size and not is_summary(args.csv):
+        raise UserError(f"--csv names the table to write, and {args.csv} holds something else. Choose another name.")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from tmm_absa.inference.records import Record
+from tmm_absa.inference.records import Aspect, Record
 from tmm_absa.messages import UserError
 from tmm_absa.report.subjects import Spelling, plain
 
@@ -31,7 +32,7 @@ class Mentions:
 
 
 def _cell(value: object) -> str:
-    if value is None or value != value:  # NaN
+    if value is None:
         return ""
     return " ".join(str(int(value) if isinstance(value, float) and value.is_integer() else value).split())
 
@@ -87,16 +88,34 @@ def gather_mentions(records: Iterable[Record], source: str, columns: Iterable[st
     return found
 
 
+def _evidence(aspect: Aspect, text: str) -> tuple[int, int]:
+    """A category's supporting sentence, which a CSV file gives as text. An empty span if there is none."""
+    match aspect.get("evidence"):
+        case [int(start), int(end)] if 0 <= start < end <= len(text):
+            return start, end
+        case str(sentence) if sentence in text:
+            return text.index(sentence), text.index(sentence) + len(sentence)
+    return 0, 0
+
+
+def _thousandths(score: Any) -> int:
+    """Scores only order the quotes, so a missing or foreign one is no fault."""
+    try:
+        return int(1000 * float(score)) if 0 <= float(score) <= 1 else 0
+    except (TypeError, ValueError):
+        return 0
+
+
 def _add_aspects(found: Mentions, rows: array, record: Record, review: int) -> None:
     text = len(found.texts)
     found.texts.append(record["text"])
     for aspect in record["aspects"]:
-        if aspect.get("label") is None:
+        if isinstance(aspect, str) or "label" not in aspect:
             found.left_out["aspects without a label"] += 1
             continue
         label = found.labels.setdefault(str(aspect["label"]), len(found.labels))
-        start, stop = (aspect["start"], aspect["end"]) if "start" in aspect else aspect.get("evidence") or (0, 0)
-        score = int(1000 * (aspect.get("score") or 0))
+        start, stop = (aspect["start"], aspect["end"]) if "start" in aspect else _evidence(aspect, record["text"])
+        score = _thousandths(aspect.get("score"))
         for kind in ("term", "category"):
             if aspect.get(kind):
                 spelling = found.spellings.setdefault((kind, aspect[kind]), len(found.spellings))

@@ -25,7 +25,7 @@ _FIT = f"""
 CREATE OR REPLACE TABLE shown AS SELECT selection FROM selections WHERE grp IS NULL OR grp < {MOST_GROUPS};
 
 CREATE OR REPLACE TABLE listed AS
-SELECT subject, kind, rank, sum(count(*)) OVER (ORDER BY kind = 'term', rank, kind) <= {MOST_COMPLETE_COUNTS} AS complete
+SELECT subject, sum(count(*)) OVER (ORDER BY kind = 'term', rank, kind) <= {MOST_COMPLETE_COUNTS} AS complete
 FROM subjects JOIN counts USING (subject) SEMI JOIN shown USING (selection)
 WHERE rank <= {MOST_OF_A_KIND} GROUP BY subject, kind, rank;
 

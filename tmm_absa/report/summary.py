@@ -2,6 +2,7 @@
 
 import csv
 from math import sqrt
+from pathlib import Path
 from typing import TextIO
 
 from tmm_absa.report.counting import Tally
@@ -17,6 +18,11 @@ _SHARES = [f"{count}_{part}" for count in ("mentioned", "praised", "criticised")
 def wilson_interval(count: int, total: int) -> tuple[float, float]:
     centre, reach = count + Z * Z / 2, Z * sqrt(count * (total - count) / total + Z * Z / 4)
     return max(0.0, (centre - reach) / (total + Z * Z)), min(1.0, (centre + reach) / (total + Z * Z))
+
+
+def is_summary(path: Path) -> bool:
+    with path.open("rb") as file:
+        return ",".join(_COLUMNS).encode() in file.readline(500)
 
 
 def write_summary(tally: Tally, file: TextIO, where: str = "true") -> None:

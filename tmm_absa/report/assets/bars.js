@@ -4,7 +4,7 @@ const FIRST_ROWS = 10;
 const MORE_ROWS = 40;
 
 function blockquote({ group, period, before, span, after }, tone) {
-  const source = [data.groups?.names[group], data.periods?.names[period]].filter(Boolean).join(" · ");
+  const source = [data.groups && groupName(group), data.periods?.names[period]].filter(Boolean).join(" · ");
   return html("blockquote", { class: tone },
     html("p", { dir: "auto" }, before, span && html("mark", {}, span), after),
     source && html("cite", {}, source));

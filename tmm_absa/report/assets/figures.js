@@ -9,6 +9,10 @@ const selections = new Map(
 );
 const selectionOf = (group, period) => selections.get(`${group} ${period}`);
 
+// A value such as 4 means little without its column's name.
+const isBare = (name) => /^([\d.,]+|\(blank\))$/.test(name);
+const groupName = (group, { column, names } = data.groups) => (isBare(names[group]) ? `${column} ${names[group]}` : names[group]);
+
 function toRow(selection, [subject, mentioned, praised, criticised, mixed]) {
   return { ...data.subjects[subject], subject, selection, reviews: selection.reviews, mentioned, praised, criticised, mixed };
 }

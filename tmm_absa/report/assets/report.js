@@ -12,7 +12,7 @@ const ranked = (rows, tone, order) => ordered(rows.filter((row) => row[tone]), o
 function finding(rows, terms, heading, tone, order) {
   const base = (row) => (order === "sore" ? row.mentioned : row.reviews);
   const [leader, second] = ranked(rows, tone, order);
-  const card = html("article", {}, html("h2", { class: tone }, heading));
+  const card = html("article", {}, html("h2", { class: tone }, heading, leader && ` · ${leader.kind}`));
   if (!leader) return fill(card, {}, [html("p", { class: "note" }, `Nothing is ${tone} in these reviews.`)]);
 
   const figure = share(leader[tone], base(leader));
@@ -27,7 +27,7 @@ function finding(rows, terms, heading, tone, order) {
       close && ` Too close to call against “${second.name}”.`),
     quote ? blockquote(quote, tone) : html("div", {}),
     leadingTerms.length > 0 && html("div", {},
-      html("h4", {}, leader.kind === "term" ? "Followed by" : heading.replace(/^./, (initial) => `Terms ${initial.toLowerCase()}`)),
+      html("h4", {}, leader.kind === "term" ? "Followed by" : "Among all terms"),
       html("ol", {}, leadingTerms.map((row) => html("li", {}, html("bdi", {}, row.name),
         html("span", {}, order === "sore" ? `${number(row[tone])} of ${number(row.mentioned)}` : percent(row[tone] / row.reviews)))))),
   ]);
@@ -57,7 +57,7 @@ function showSubjects(section) {
 function showTrend() {
   if (!data.periods) return;
   const [group, subject] = [chosen("#group"), chosen("#trend-subject")];
-  const whose = group === null ? "" : ` for ${data.groups.names[group]}`;
+  const whose = group === null ? "" : ` for ${groupName(group)}`;
   find("#trend .lead").textContent = `The share of each ${data.periods.unit}’s reviews${whose} that praise or criticise “${data.subjects[subject].name}”.`;
   drawTrend(find("#trend .chart"), group, subject);
 }
@@ -70,7 +70,7 @@ function showComparison() {
     const row = rowOf(selectionOf(group, null), subject);
     return { ...row, name, caption: reviews(row.reviews), pinned: group === null || group === chosen("#group") };
   };
-  const rows = ordered(data.groups.names.map((name, group) => named(group, name)), find("#comparison-order").value)
+  const rows = ordered(data.groups.names.map((_, group) => named(group, groupName(group))), find("#comparison-order").value)
     .filter((row) => searchable(row.name).includes(wanted));
   const listed = [named(null, "All reviews"), ...rows.filter((row) => row.pinned), ...rows.filter((row) => !row.pinned)];
   const when = chosen("#period") === null ? "" : ", over all periods";
@@ -114,7 +114,7 @@ function offerSubjects(select) {
 }
 
 offerFilters();
-if (data.groups?.names.every((name) => /^[\d.,]+$|^\(blank\)$/.test(name))) find("#comparison-order").value = "name";
+if (data.groups?.names.every(isBare)) find("#comparison-order").value = "name";
 document.querySelectorAll("#trend-subject, #comparison-subject").forEach(offerSubjects);
 for (const section of document.querySelectorAll(".subjects")) section.oninput = () => showSubjects(section);
 find("#trend")?.addEventListener("input", showTrend);
