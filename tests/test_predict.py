@@ -3,10 +3,10 @@ import io
 import json
 import resource
 import shutil
-import signal
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager, redirect_stderr
 
 import pyarrow.parquet as pq
 import pytest
@@ -142,18 +142,23 @@ def test_a_stopped_run_carries_on_to_the_same_bytes(reviews, absa_model, tmp_pat
     assert not list(tmp_path.glob("*.partial"))
 
 
-def test_a_full_disk_is_a_plain_error_and_the_run_carries_on(reviews, absa_model, tmp_path, calls):
-    whole, output = predict(reviews, absa_model, tmp_path / "whole.jsonl"), tmp_path / "out.jsonl"
-    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="the same command carries on"):
-        patch.setattr(sys, "stderr", io.StringIO())  # pytest's own capture is a file too
-        resource.setrlimit(resource.RLIMIT_FSIZE, (whole.stat().st_size - 1, limits[1]))
+@contextmanager
+def disk_full_at(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with redirect_stderr(io.StringIO()):  # pytest's own capture is a file too
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
         try:
-            predict(reviews, absa_model, output)
+            yield
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-            signal.signal(signal.SIGXFSZ, handler)
-    assert not output.exists()
+
+
+def test_a_full_disk_is_a_plain_error_and_the_run_carries_on(reviews, absa_model, tmp_path, calls):
+    whole, output = predict(reviews, absa_model, tmp_path / "whole.jsonl"), tmp_path / "out.jsonl"
+    for size, mend in (100, "set TMPDIR"), (whole.stat().st_size - 1, "the same command carries on"):
+        with pytest.raises(SystemExit, match=mend), disk_full_at(size):
+            predict(reviews, absa_model, output)
+        assert not output.exists()
     calls.clear()
     assert predict(reviews, absa_model, output).read_bytes() == whole.read_bytes()
     assert calls == ["r16"]

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from tqdm import tqdm
 
 from tmm_absa import __version__
 from tmm_absa.data.reading import ReadOptions, read_records
 from tmm_absa.inference import ranks
-from tmm_absa.inference.chunks import Chunks, store_chunks
+from tmm_absa.inference.chunks import Chunks, stored_chunks
 from tmm_absa.inference.output import Output, file_digest
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
@@ -76,9 +75,11 @@ def predict_file(
         if not ranks.is_first():
             return ranks.serve(lazy_model.predict)
         target = None if output is None else Output(Path(output), Path(source), overwrite)
-        with TemporaryFile() as file, target.locked() if target else nullcontext():
-            records = read_records(source, options)
-            chunks = store_chunks(map(_without_aspects, records) if find else records, file)
+        records = read_records(source, options)
+        with (
+            target.locked() if target else nullcontext(),
+            stored_chunks(map(_without_aspects, records) if find else records) as chunks,
+        ):
             _check_task(lazy_model, chunks, source, find)
             if target:
                 _predict_to_file(lazy_model, chunks, target)

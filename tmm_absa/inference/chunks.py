@@ -3,10 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
 from tmm_absa.inference.records import Record
+from tmm_absa.messages import UserError
 
 # Enough sentences to sort into well-filled batches, and few enough that a kill loses only seconds.
 CHUNK_RECORDS = 1_000
@@ -27,11 +30,28 @@ class Chunks:
         return map(json.loads, self.file)
 
 
-def store_chunks(records: Iterable[Record], file: IO[bytes]) -> Chunks:
+@contextmanager
+def stored_chunks(records: Iterable[Record]) -> Iterator[Chunks]:
+    file = TemporaryFile()  # noqa: SIM115
+    try:
+        yield _store(records, file)
+    finally:
+        with suppress(OSError):  # on a full disk, closing fails as the write did
+            file.close()
+
+
+def _store(records: Iterable[Record], file: IO[bytes]) -> Chunks:
     chunks, digest = Chunks(file), hashlib.sha256()
     for chunk in _cut(records):
         line = json.dumps(chunk).encode() + b"\n"
-        file.write(line)
+        try:
+            file.write(line)
+            file.flush()
+        except OSError as error:
+            raise UserError(
+                f"Could not keep a checked copy of the input in {gettempdir()}: {error.strerror}. "
+                "Make room there, or set TMPDIR to another folder."
+            ) from error
         digest.update(line)
         chunks.sizes.append(len(chunk))
         without_aspects = (record for record in chunk if "aspects" not in record and record["text"].strip())
