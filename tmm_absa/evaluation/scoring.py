@@ -1,6 +1,7 @@
 """Scores of predicted records against gold records, once it is sure that the two line up."""
 
 from collections import Counter
+from itertools import compress
 
 from tmm_absa.data.annotated import with_annotated
 from tmm_absa.evaluation.absa_metric import figures
@@ -20,10 +21,9 @@ def score_records(
     if not found:
         return _score_given(gold, predicted, keep_conflict)
     predictions, references, has_terms = _cut_to_common_ground(gold, predicted)
-    with_terms = (
-        [text for text, kept in zip(side, has_terms, strict=True) if kept] for side in (predictions, references)
+    terms = figures.term_scores(
+        list(compress(predictions, has_terms)), list(compress(references, has_terms)), keep_conflict
     )
-    terms = figures.term_scores(*with_terms, keep_conflict=keep_conflict)
     return terms | figures.category_scores(predictions, references, keep_conflict)
 
 
@@ -88,7 +88,7 @@ def _cut_to_common_ground(gold: list[Record], predicted: list[Record]) -> tuple[
                 f"{_name(number, truth)} was given its aspects, while the model found those of other records. "
                 "Predict again with --find."
             )
-        sought = guess.get("annotated", truth["annotated"])
+        sought = guess.get("annotated") or truth["annotated"]
         terms = truth["annotated"]["terms"] and sought["terms"]
         categories = set(truth["annotated"]["categories"]) & set(sought["categories"])
         predictions.append(_cut(guess.get("aspects", []), terms, categories))
