@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from tqdm import tqdm
+
 from tmm_absa.data.reading import add_read_arguments, read_options, read_records
 from tmm_absa.messages import UserError, note
 from tmm_absa.report.build import build_report
@@ -49,8 +51,9 @@ def run(args: argparse.Namespace) -> None:
     _check_outputs(args)
     if not args.date and (args.period or args.date_order):
         raise UserError("--period and --date_order need a column of dates: add --date COLUMN.")
+    records = read_records(args.predictions, read_options(args))
     report = build_report(
-        read_records(args.predictions, read_options(args)),
+        tqdm(records, "Reading", unit=" rows", leave=False, disable=None, delay=2),
         str(args.predictions),
         by=args.by,
         date=args.date,
