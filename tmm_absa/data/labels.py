@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import chain
 
 from tmm_absa.data.options import ReadOptions
@@ -19,7 +20,7 @@ _MISSING = {"", "-", "n/a", "na", "#n/a", "nan", "null"}
 
 # Only for recognising where a file keeps its labels; such a label keeps its own name.
 _SENTIMENT_WORD = (
-    r"(?:(?:very|strongly|slightly)[ _-])?"
+    r"(?:(?:very|strong|slight|weak|mild|extreme|most|somewhat|not|non)(?:ly)?[ _-])?"
     r"(?:po[sz]it[iy]\w*|negat[iy]\w*|neu?tr\w+|pos|neg|neut?|conflict|mixed|good|bad|olumlu|olumsuz"
     r"|正面|负面|中性|正向|负向|积极|消极|긍정|부정|중립|ポジティブ|ネガティブ|позитив\w*|негатив\w*|нейтрал\w*)"
 )
@@ -49,30 +50,25 @@ def is_missing(value: object) -> bool:
 @lru_cache(maxsize=4096)
 def split_tag(tag: str) -> tuple[str | None, str | None]:
     """The category and the sentiment of `FOOD#POSITIVE`, `Food-Pos`, `NEG_price` or `positive`; else two Nones."""
-    if not (match := _JOINED.fullmatch(canonical_label(tag))):
+    if len(tag) > 100 or not (match := _JOINED.fullmatch(canonical_label(tag))):
         return None, None
-    return match[1] or match[4], match[2] or match[3]
+    category = match[1] or match[4]
+    if category and any(map(is_sentiment, re.split("[,;|#]", category))):
+        return None, None
+    return category, match[2] or match[3]
 
 
 def is_sentiment(value: object) -> bool:
-    return split_tag(str(value))[1] is not None
+    category, sentiment = split_tag(str(value))
+    return sentiment is not None and category is None
 
 
-def peek_signs(drafts: Iterable[Draft], names: "Names") -> Iterator[Draft]:
-    """Hold texts back from the first -1, 0 or 1 on, until it is plain whether those are signs or class numbers."""
-    drafts, held, numbers = iter(drafts), [], set[str]()
-    for draft in drafts:
-        for aspect in draft[1].get("aspects", ()):
-            if isinstance(aspect, dict) and (label := names.label(aspect.get("label"))) and _is_number(label):
-                numbers |= {label} - {names.absent}
-        if not numbers:
-            yield draft
-            continue
-        held.append(draft)
-        if len(held) == _SIGN_LOOKAHEAD or not numbers <= SIGNS.keys():
-            break
-    names.settle(numbers)
-    yield from chain(held, drafts)
+def is_joined(value: object) -> bool:
+    return split_tag(str(value))[0] is not None
+
+
+def _is_list_of_sentiments(spelling: str) -> bool:
+    return sum(is_sentiment(part.strip(" []'\"")) for part in re.split("[,;|#]", spelling)) > 1
 
 
 def _is_number(label: str) -> bool:
@@ -88,32 +84,45 @@ class Names:
             raise UserError(f"--label_map {options.label_map}: write it as 0=negative,1=positive")
         self._labels = {_folded(canonical_label(old)): canonical_label(new) for old, new in pairs}
         self._categories: dict[str, str] = {}
-        self._by_spelling: dict[str, str | None] = {}
-        self._signed: bool | None = None
-        self.absent = self.label(options.absent_label)
+        self._has_signs: bool | None = None
+        self.label, self.category = cache(self._label), cache(self._category)
+        self.absent = self.label(options.absent_label or "")
 
-    def category(self, value: object) -> str:
-        return self._categories.setdefault(_folded(str(value)), unicodedata.normalize("NFC", str(value).strip()))
+    def _category(self, spelling: str) -> str | None:
+        if is_missing(spelling):
+            return None
+        return self._categories.setdefault(_folded(spelling), unicodedata.normalize("NFC", spelling.strip()))
 
-    def label(self, value: object) -> str | None:
-        if (spelling := str(value)) not in self._by_spelling or value is None:
-            if is_missing(value):
-                return None
-            self._by_spelling[spelling] = self._new_label(canonical_label(value))
-        return self._by_spelling[spelling]
-
-    def _new_label(self, name: str) -> str:
-        is_new = _folded(name) not in self._labels
-        if is_new and _is_number(name) and self._signed == (name not in SIGNS) and (self._signed or name == "-1"):
+    def _label(self, spelling: str) -> str | None:
+        if is_missing(spelling):
+            return None
+        if _is_list_of_sentiments(spelling):
+            raise BadRow(f"{spelling!r} is several labels; give each aspect a row of its own")
+        name = canonical_label(spelling)
+        misfits = name not in SIGNS if self._has_signs else (self._has_signs is False and name == "-1")
+        if misfits and _is_number(name) and name not in self._labels:
             raise BadRow(f"label {name} does not fit the numbers before it; say what they mean with --label_map")
         return self._labels.setdefault(_folded(name), name)
 
-    def settle(self, numbers: set[str]) -> None:
-        """Read -1, 0 and 1 as polarities if the file has a -1 and no other number."""
-        if not numbers <= SIGNS.keys():
-            return
-        self._signed = "-1" in numbers
-        if self._signed:
+    def settle_signs(self, drafts: Iterator[Draft]) -> Iterator[Draft]:
+        """Look ahead from the first label: -1, 0 and 1 are polarities in a file with a -1 and no other number."""
+        held: list[Draft] = []
+        labels: set[str | None] = set()
+        for draft in drafts:
+            given = [aspect.get("label") for aspect in draft[1].get("aspects", ()) if isinstance(aspect, dict)]
+            with suppress(BadRow):  # reported when the draft is checked
+                labels.update(self.label(str(label)) for label in given if label is not None)
+            if not labels:
+                yield draft
+                continue
+            held.append(draft)
+            if len(held) == _SIGN_LOOKAHEAD or (len(held) > 100 and not labels & SIGNS.keys()):
+                break
+        numbers = {label for label in labels if label and _is_number(label) and label != self.absent}
+        if numbers <= SIGNS.keys():
+            self._has_signs = "-1" in numbers
+        if self._has_signs:
             self._labels |= {sign: name for sign, name in SIGNS.items() if self._labels.get(sign, sign) == sign}
-            self._by_spelling.clear()
-            self.absent = self.absent and self.label(self.absent)
+            self.label.cache_clear()
+            self.absent = self.label(self.absent or "")
+        yield from chain(held, drafts)

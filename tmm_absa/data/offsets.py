@@ -1,7 +1,6 @@
 """Where a term lies in its text: offsets are checked, mended or worked out."""
 
 import re
-from collections import defaultdict
 
 from tmm_absa.data.labels import is_missing
 from tmm_absa.data.source import BadRow
@@ -78,10 +77,9 @@ def in_order(text: str, aspect: Aspect, siblings: list[Aspect]) -> Span:
     spans = find_term(text, term) or _substrings(text, term.strip(), re.IGNORECASE)
     if not spans:
         raise _not_found(term)
-    by_category = defaultdict(list)
-    for sibling in siblings:
-        by_category[sibling.get("category")].append(sibling)
-    for rows in (siblings, by_category[aspect.get("category")]):
+    if len(spans) == len(siblings) == 1:
+        return spans[0]
+    for rows in (siblings, [row for row in siblings if row.get("category") == aspect.get("category")]):
         if len(rows) == len(spans):
             return next(span for span, row in zip(spans, rows, strict=True) if row is aspect)
     if len(spans) == 1 and len({row.get("label") for row in rows}) == 1:

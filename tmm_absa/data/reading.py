@@ -11,7 +11,7 @@ from tmm_absa.data.checking import checked
 from tmm_absa.data.columns import ROLE_OF, plain
 from tmm_absa.data.formats import grids, lines, objects, semeval
 from tmm_absa.data.formats.tables import read_table
-from tmm_absa.data.labels import Names, peek_signs
+from tmm_absa.data.labels import Names
 from tmm_absa.data.options import ReadOptions, add_read_arguments, read_options
 from tmm_absa.data.source import Draft, Source
 from tmm_absa.inference.records import Record
@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 __all__ = ["ReadOptions", "add_read_arguments", "read_options", "read_records"]
 
 
+def _is_header(line: str) -> bool:
+    roles = [ROLE_OF.get(plain(cell)) for cell in re.split(r"[\t,;|]", line[:500])]
+    return "text" in roles and (", " not in line or len(set(roles) - {None}) > 1)
+
+
 def _is_table(source: Source, head: list[str]) -> bool:
     """Excel's "Unicode text" and many exports are tables in a `.txt` file."""
     has_tabs = 2 * sum("\t" in line for line in head) > len(head)
-    has_header = any(
-        ROLE_OF.get(plain(cell)) == "text" for line in head[:3] for cell in re.split(r"[\t,;|]", line[:500])
-    )
-    return has_tabs or has_header or source.options.text_column is not None
+    return has_tabs or any(map(_is_header, head[:5])) or source.options.text_column is not None
 
 
 def _read_text_file(source: Source) -> Iterator[Draft]:
@@ -37,12 +39,13 @@ def _read_text_file(source: Source) -> Iterator[Draft]:
     if not head:
         return iter(())
     if suffixes & {".csv", ".tsv"}:
+        lines.refuse_unsupported(source, head)
         return read_table(source, grids.read_csv(source))
     if suffixes & {".json", ".jsonl", ".ndjson"} or re.match(r'\{\s*"|\[\s*\{|[\[{]$', head[0]):
         return read_table(source, objects.read_json(source))
     if ".xml" in suffixes or re.match(r"<(\?xml|sentences|reviews)", head[0], re.IGNORECASE):
         return semeval.read_xml(source)
-    if 6 * sum(lines.PLACEHOLDER in line for line in head) >= len(head) and not _is_table(source, head[:1]):
+    if 6 * sum(lines.PLACEHOLDER in line for line in head) >= len(head) and not _is_header(head[0]):
         return lines.read_placeholders(source)
     if lines.MARKED.search(head[0]):
         return lines.read_marked(source)
@@ -73,7 +76,7 @@ def read_records(source: "str | Path | Dataset", options: ReadOptions | None = N
     names, position = Names(file.options), 0
     try:
         drafts = _read_file(file) if is_path else read_table(file, objects.read_dataset(file, source))
-        for position, (number, draft) in enumerate(peek_signs(drafts, names), 1):
+        for position, (number, draft) in enumerate(names.settle_signs(drafts), 1):
             if (record := checked(number, position, draft, file, names)) is not None:
                 yield record
     except (EOFError, zlib.error) as error:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +29,7 @@ class Source:
     path: Path
     options: ReadOptions
     unit: str = "row"
+    columns: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     bad_rows: list[tuple[int, str]] = field(default_factory=list)
 
@@ -41,7 +42,7 @@ class Source:
         if self.options.encoding:
             return self.options.encoding
         with self.open() as file:
-            telling = b"".join(islice(filterfalse(bytes.isascii, file), 200))
+            telling = b"".join(islice((line for line in file if not line.isascii()), 200))
         if not telling:
             return "utf-8"
         import chardet
@@ -67,6 +68,9 @@ class Source:
 
     def refusal(self, reason: str) -> UserError:
         return UserError(f"{self.path}: {reason}")
+
+    def unclear(self, reason: str) -> UserError:
+        return self.refusal(f"{reason}. The columns are: {', '.join(self.columns)}")
 
     def reject(self, number: int, problem: object) -> None:
         self.bad_rows.append((number, str(problem)))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tmm_absa.inference.records import CONFLICT, Aspect, Record
+from tmm_absa.inference.records import Aspect, Record
 
 _EXAMPLES = 5
 
@@ -42,16 +42,11 @@ class Statistics:
 
 
 def _count_multi_sentiment(found: Statistics, aspects: list[Aspect]) -> None:
-    labels = defaultdict(list)
-    for aspect in aspects:
-        if aspect.get("label", CONFLICT) != CONFLICT:
-            for kind in ("term", "category"):
-                if kind in aspect:
-                    labels[kind].append(aspect["label"])
-    for kind, given in labels.items():
-        found.judged[kind] += len(given)
-        if len(set(given)) > 1:
-            found.multi_sentiment[kind] += len(given)
+    for kind in ("term", "category"):
+        if labels := [aspect["label"] for aspect in aspects if kind in aspect and "label" in aspect]:
+            found.judged[kind] += len(labels)
+            if len(set(labels)) > 1:
+                found.multi_sentiment[kind] += len(labels)
 
 
 def measure(records: Iterable[Record]) -> Statistics:
@@ -60,8 +55,8 @@ def measure(records: Iterable[Record]) -> Statistics:
         text = record["text"]
         found.texts += 1
         found.lengths[len(text)] += 1
-        if words := text.casefold().split():
-            found.fingerprints.add(hash(" ".join(words)))
+        if text.strip():
+            found.fingerprints.add(hash(text.casefold().replace(" ", "")))
         else:
             found.blank += 1
         if "aspects" not in record:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 # {"term", "start", "end", "category", "label", "score"}: a span, a category or both.
@@ -18,6 +19,7 @@ _UNSPACED = re.compile(
 )
 
 
+@lru_cache(maxsize=8192)
 def _is_spaced_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LMN" and not _UNSPACED.match(character)
 
@@ -26,11 +28,15 @@ def splits_word(text: str, offset: int) -> bool:
     return 0 < offset < len(text) and _is_spaced_letter(text[offset - 1]) and _is_spaced_letter(text[offset])
 
 
+@lru_cache(maxsize=8192)
+def _term_pattern(term: str) -> re.Pattern[str]:
+    forms = dict.fromkeys((term, unicodedata.normalize("NFC", term), unicodedata.normalize("NFD", term)))
+    return re.compile("|".join(r"\s+".join(map(re.escape, form.split())) for form in forms), re.IGNORECASE)
+
+
 def find_term(text: str, term: str) -> list[tuple[int, int]]:
     """The span of each occurrence of `term` as whole words, whatever its case, spacing or Unicode composition."""
     if not term.strip():
         return []
-    forms = dict.fromkeys((term, unicodedata.normalize("NFC", term), unicodedata.normalize("NFD", term)))
-    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
-    spans = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
+    spans = map(re.Match.span, _term_pattern(term).finditer(text))
     return [(start, end) for start, end in spans if not splits_word(text, start) and not splits_word(text, end)]

@@ -8,6 +8,7 @@ from typing import Any
 
 from tmm_absa.data.columns import ROLE_OF, is_prose, plain
 from tmm_absa.data.formats.objects import jsonable
+from tmm_absa.data.labels import is_sentiment
 from tmm_absa.data.source import Row, Source
 
 Line = tuple[int, list[Any]]
@@ -40,7 +41,9 @@ def find_header(top: list[Line]) -> Line | None:
         return line
     recurs = any(cell in other for cell in cells for later, other in rows if later[0] > line[0])
     is_review = width == 1 and is_prose(cells[0]) and not cells[0].rstrip().endswith(("?", ":"))
-    if any(map(is_prose, cells)) and (recurs or is_review or any(map(_is_number, cells))):
+    if any(map(is_prose, cells)) and (
+        recurs or is_review or any(_is_number(cell) or is_sentiment(cell) for cell in cells)
+    ):
         return None
     return line
 
@@ -122,20 +125,40 @@ def read_csv(source: Source) -> Iterator[Row]:
     return _named(source, _parsed(source, source.lines(), dialect))
 
 
+def _sheet_lines(sheet: Any, merges: bool) -> list[Line]:
+    """A cell that is merged down over several rows, as a text over its aspects, counts for each of them."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    left = (sheet.start or (0, 0))[1]
+    return [(number, [_cell(cell) for cell in row[left:]]) for number, row in enumerate(rows, 1)]
+
+
+def _table_likeness(lines: list[Line]) -> tuple[bool, bool]:
+    """What sets a sheet of data apart from an empty one or a page of notes."""
+    header = (find_header(lines[:_TOP]) or (0, []))[1]
+    return len(lines) > 1, any(ROLE_OF.get(plain(str(cell))) == "text" for cell in header)
+
+
 def read_workbook(source: Source) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(source.open())
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names if source.options.sheet in (None, name)]
+        with source.open() as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = [name for name in book.sheet_names if source.options.sheet in (None, name)]
+        merges = source.path.suffix.lower() != ".ods"  # the library cannot give those of OpenDocument
+        sheets = {name: _sheet_lines(book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names}
     except CalamineError as error:
         raise source.refusal(f"not a workbook that can be read ({error}); unpack an archive first") from None
-    sheets = [sheet for sheet in sheets if sheet.height > 1] or sheets[:1]
-    if len(sheets) != 1:
+    best = max(map(_table_likeness, sheets.values()), default=None)
+    names = [name for name in names if _table_likeness(sheets[name]) == best]
+    if len(names) != 1:
         raise source.refusal(f"choose a sheet with --sheet. The sheets are: {', '.join(book.sheet_names)}")
-    left = (sheets[0].start or (0, 0))[1]
-    rows = sheets[0].to_python(skip_empty_area=False)
-    return _named(source, ((number, [_cell(cell) for cell in row[left:]]) for number, row in enumerate(rows, 1)))
+    if len(sheets) > 1:
+        source.note(f"reading the sheet {names[0]!r}; --sheet chooses another")
+    return _named(source, iter(sheets[names[0]]))
 
 
 def _cell(value: Any) -> Any:

@@ -13,10 +13,11 @@ MARKED = re.compile(r"\[(?:B-)?ASP\](.*?)\[(?:E-)?ASP\]")
 _LABELS_FOLLOW = re.compile(r"\s*(?:!sent!|\$LABEL\$)\s*")
 _UNLABELLED = ("-100", "-999")
 _UNSUPPORTED = {
-    "triplets or tags after ####": re.compile(r"####(\[|\S+=)"),
-    "one token a line with BIO tags": re.compile(r"^\S+\s+(\S+\s+)?[BI]-[A-Za-z]+(\s+\S+)?$"),
-    "categories and labels in braces": re.compile(r"^\{[^{}]+#[^{}]+,\s*\w+\}"),
-    "labels written into the text": re.compile(r"^__label__|\[[+-]\d\].*##"),
+    "triplets or tags after ####": r"####(\[|\S+=)",
+    "one token a line with BIO tags": r"^\S+\s+O\b.*\n\S+\s+[BI]-[A-Z]",
+    "quadruples of token positions": r"\t-?\d+,-?\d+ \S+ \d -?\d+,-?\d+",
+    "categories and labels in braces": r"^\{[^{}]+#[^{}]+,\s*\w+\}",
+    "labels written into the text": r"^__label__|\[[+-]\d\]\S*##",
 }
 Item = tuple[int, str, list[Aspect]]
 
@@ -78,7 +79,7 @@ def read_marked(source: Source) -> Iterator[Draft]:
 
 def refuse_unsupported(source: Source, head: list[str]) -> None:
     for kind, pattern in _UNSUPPORTED.items():
-        if any(pattern.search(line[:2000]) for line in head):
+        if re.search(pattern, "\n".join(line[:2000] for line in head), re.MULTILINE):
             raise source.refusal(f"it holds {kind}, a format that is not read; save it with one row for each aspect")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, time
 from typing import Any
 
+from tmm_absa.data.columns import ROLE_OF, plain
 from tmm_absa.data.source import Row, Source
 
 _decode = json.JSONDecoder(parse_constant=lambda _: None, strict=False).decode
@@ -50,7 +51,9 @@ def _items(document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     values = list(document.values())
-    if isinstance(document.get("text"), str) or "annotations" in document:
+    if "annotations" in document or any(
+        ROLE_OF.get(plain(key)) == "text" and isinstance(document[key], str) for key in document
+    ):
         return [document]
     if values and all(isinstance(value, dict) for value in values):
         if not all(key.isdigit() for key in values[0]):
@@ -63,10 +66,8 @@ def _items(document: Any) -> list[Any]:
         and not all(isinstance(c[0], dict) for c in lists)
     ):
         return [dict(zip(document, cells, strict=True)) for cells in zip(*lists, strict=True)]
-    is_wrapper = len(lists) == 1 and (
-        len(values) == 1 or document.keys() & {"data", "reviews", "records", "items", "rows"}
-    )
-    return lists[0] if is_wrapper else [document]
+    tables = [rows for rows in lists if len(values) == 1 or all(isinstance(row, dict) for row in rows)]
+    return tables[0] if len(tables) == 1 else [document]
 
 
 def read_json(source: Source) -> Iterator[Row]:

@@ -2,18 +2,20 @@
 
 import ast
 import json
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from tmm_absa.data.columns import ROLE_OF, USUAL_NAMES, plain
-from tmm_absa.data.labels import is_missing, is_sentiment, split_tag
-from tmm_absa.data.source import BadRow, Source
+from tmm_absa.data.columns import ROLE_OF, mostly, plain
+from tmm_absa.data.labels import is_joined, is_missing, is_sentiment, split_tag
+from tmm_absa.data.source import BadRow
 from tmm_absa.inference.records import Aspect
 
 _ASPECT_LISTS = {"aspects", "aspectterms", "terms", "targets", "aspectcategories"}
 _LABEL_LISTS = {"label", "labels", "entities", "spans", "annotations", "opinions", "triplets", "triples", "quads"}
 _KEYS = {name: role for name, role in ROLE_OF.items() if role not in ("text", "id", "review_id")} | {"text": "term"}
+_RECORD_KEYS = {"term", "start", "end", "category", "label", "score", "evidence", "found"}
 _LABEL_STUDIO_KEYS = {"annotation_id", "lead_time"}
 
 
@@ -37,12 +39,17 @@ def _is_aspect(item: Any) -> bool:
         roles = {_KEYS.get(plain(str(key))) for key in item}
         return "label" in roles and bool(roles & {"term", "category", "start"})
     return (_is_triple(item) and isinstance(item[2], str)) or (
-        isinstance(item, str) and is_sentiment(item) and "#" in item
+        isinstance(item, str) and is_joined(item) and "#" in item
     )
 
 
+def _labels_categories(cell: dict[str, Any]) -> bool:
+    """As `{"food": "positive"}` does."""
+    return not cell.keys() & _KEYS.keys() and mostly(is_sentiment, cell.values())
+
+
 def holds_aspects(name: str, cell: Any) -> bool:
-    if plain(name) in _ASPECT_LISTS and isinstance(cell, dict):
+    if isinstance(cell, dict) and (plain(name) in _ASPECT_LISTS or _labels_categories(cell)):
         return True
     if (items := as_list(cell)) is None:
         return False
@@ -70,19 +77,19 @@ def _aspect(name: str, item: Any) -> Aspect | str:
         return {"start": item[0], "end": item[1], "label": item[2]}
     if isinstance(item, str) and plain(name) in _ASPECT_LISTS:
         return item
-    if isinstance(item, str) and split_tag(item)[0]:
+    if isinstance(item, str) and is_joined(item):
         return {"label": item}
     if isinstance(item, dict):
         aspect: Aspect = {}
         for key, value in item.items():
-            role = _KEYS.get(plain(str(key)), key)
+            role = _KEYS.get(plain(str(key))) or key
             aspect[key if role in aspect or (role != key and role in item) else role] = value
         if isinstance(aspect.get("term"), list):
             aspect["term"] = " ".join(map(str, aspect["term"]))
         if aspect.keys() & {"term", "category", "start"}:
-            unread = [key for key, value in aspect.items() if isinstance(value, str) and split_tag(value)[1] == value]
-            if "label" not in aspect and (keys := set(unread) - {"term", "category"}):
-                aspect["label"] = aspect.pop(min(keys))
+            for key in sorted(aspect.keys() - {"term", "category", "start", "end", "score"}):
+                if "label" not in aspect and is_sentiment(aspect[key]):
+                    aspect["label"] = aspect.pop(key)
             return aspect
     raise BadRow(f"cannot read {str(item)[:60]!r} in {name!r} as an aspect; --text_only leaves the labels aside")
 
@@ -97,16 +104,25 @@ def row_aspects(row: dict[str, Any], names: list[str]) -> list[Any] | None:
     for name, cell in cells.items():
         if (items := as_list(cell)) is None and isinstance(cell, dict) and not cell.keys() & _KEYS.keys():
             items = [{"category": category, "label": label} for category, label in cell.items()]
+        if items is None and isinstance(cell, str) and not cell.startswith(("[", "{")):
+            items = [term.strip() for term in re.split("[,;|]", cell) if term.strip()]
         if items is None:
             raise BadRow(f"{name!r} should be a list of aspects")
-        found = [_aspect(name, item) for item in items]
-        aspects += found if name == "aspects" and "labels" not in str(items[:1]) else _merge_tags(found)
+        if name == "aspects" and all(type(item) is dict and item.keys() <= _RECORD_KEYS for item in items):
+            aspects += items
+        else:
+            aspects += _merge_tags([_aspect(name, item) for item in items])
+    if row.get("relations") and not any(
+        is_sentiment(aspect.get("label")) for aspect in aspects if type(aspect) is dict
+    ):
+        raise BadRow("its sentiments seem to be in `relations`, which are not read; put them in the spans' labels")
     return aspects
 
 
 def _merge_tags(found: list[Any]) -> list[Any]:
     """A tool gives a span's tags as a list, or as several spans with the same offsets."""
-    spans, tags = {}, defaultdict(list)
+    spans: dict[Any, Any] = {}
+    tags: dict[Any, list[Any]] = defaultdict(list)
     for index, aspect in enumerate(found):
         if isinstance(aspect, str) or aspect.get("category") or aspect.get("label") is None:
             spans[index] = aspect
@@ -119,9 +135,17 @@ def _merge_tags(found: list[Any]) -> list[Any]:
     return [one for key, span in spans.items() for one in (_tagged(span, tags[key]) if key in tags else [span])]
 
 
+def as_category(aspect: Any) -> Any:
+    if isinstance(aspect, str):
+        return {"category": aspect}
+    if "term" in aspect and not aspect.keys() & {"category", "start"}:
+        aspect["category"] = aspect.pop("term")
+    return aspect
+
+
 def pair_labels(row: dict[str, Any], aspects: list[Any]) -> list[Any]:
     """Labels that stand in a list of their own, one for each aspect, as Label Studio's choices for a region do."""
-    for name in [name for name in row if plain(name) in USUAL_NAMES["label"]]:
+    for name in [name for name in row if ROLE_OF.get(plain(name)) == "label"]:
         labels = as_list(row[name]) or ([row[name]] if row.keys() >= _LABEL_STUDIO_KEYS and row[name] else [])
         if not labels or any(isinstance(aspect, dict) and is_sentiment(aspect.get("label")) for aspect in aspects):
             continue
@@ -134,30 +158,3 @@ def pair_labels(row: dict[str, Any], aspects: list[Any]) -> list[Any]:
             for aspect, label in zip(aspects, labels, strict=True)
         ]
     return aspects
-
-
-def flatten_task(source: Source, task: dict[str, Any]) -> dict[str, Any]:
-    """A task of Label Studio's full export as one row, with its ground truth or else its latest annotation."""
-    if not isinstance(task.get("data"), dict) or "text" in task:
-        return task
-    row = ({"id": task["id"]} if "id" in task else {}) | task["data"]
-    done = [one for one in task.get("annotations") or task.get("completions") or () if not one.get("was_cancelled")]
-    if not done:
-        return row
-    if len(done) > 1:
-        source.counts["tasks with several annotations, read from the ground truth or the latest"] += 1
-    regions: dict[Any, Aspect] = {}
-    results = max(reversed(done), key=lambda one: bool(one.get("ground_truth"))).get("result") or ()
-    for index, result in enumerate(results):
-        value = result.get("value") or {}
-        tags = value.get("labels") or value.get("choices") or [" ".join(path) for path in value.get("taxonomy", ())]
-        if "start" in value:
-            span = {"term": value.get("text"), "start": value["start"], "end": value.get("end"), "labels": []}
-            regions.setdefault(result.get("id", index), span)["labels"] += tags
-        elif tags and all(split_tag(tag)[0] for tag in tags):
-            regions |= {tag: {"start": None, "labels": [tag]} for tag in tags}
-        else:
-            source.counts["results that mark no span, left out"] += 1
-    if results and not regions and not source.options.text_only:
-        return row | {"spans": [str(results[0].get("value"))]}
-    return row | {"spans": list(regions.values())}

@@ -1,41 +1,48 @@
 """From rows to drafts, by the table's layout: a row for each text or each aspect, or a column for each category."""
 
 import marshal
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import Any
 
 from tmm_absa.data import columns
-from tmm_absa.data.columns import Sample, filled, mostly, unclear
+from tmm_absa.data.columns import Sample
 from tmm_absa.data.formats import spans
-from tmm_absa.data.labels import canonical_label, is_sentiment, split_tag
+from tmm_absa.data.formats.label_studio import flatten_task
+from tmm_absa.data.labels import is_missing, is_sentiment, split_tag
+from tmm_absa.data.layouts import flat_layout, has_joined_labels
 from tmm_absa.data.source import ROW, BadRow, Draft, Row, Source
-from tmm_absa.inference.records import NEUTRAL
 
 _SAMPLE_ROWS = 2000
 _RECORD_KEYS = ("id", "text", "review_id", "aspects")
 
 
-def _renamed(source: Source, rows: Iterable[Row], roles: dict[str, str], kept: Iterable[str]) -> Iterator[Row]:
+def _renamed(source: Source, rows: Iterable[Row], roles: dict[str, str], displaced: list[str]) -> Iterator[Row]:
     """Give the text and the ids the record's names, and move other columns with those names out of their way."""
-    displaced = {key: f"input_{key}" for key in _RECORD_KEYS if key not in kept}
-    names = displaced | {column: role for role, column in roles.items()}
+    names = {name: f"input_{name}" for name in displaced} | {column: role for role, column in roles.items()}
     for number, row in rows:
         if roles["text"] not in row:
-            source.reject(number, f"there is no {roles['text']!r}")
-        else:
-            yield number, {names.get(name, name): cell for name, cell in row.items()}
+            if roles["text"] == "text":
+                source.reject(number, "there is no 'text'")
+                continue
+            # Shops leave the key out where a customer gave only a rating.
+            source.counts[f"rows without {roles['text']!r}, read as blank"] += 1
+            row[roles["text"]] = ""
+        yield number, {names.get(name, name): cell for name, cell in row.items()}
 
 
-def _row_per_text(source: Source, rows: Iterable[Row], lists: list[str], is_labelled: bool) -> Iterator[Draft]:
+def _row_per_text(source: Source, rows: Iterable[Row], lists: list[str], sample: Sample) -> Iterator[Draft]:
+    settled = {*lists, *(name for name, cells in sample.items() if any(cells))}
+    # An export in which nothing is marked yet has empty lists throughout.
+    is_labelled = not lists or "aspects" in lists or any(spans.as_list(cell) for name in lists for cell in sample[name])
     for number, row in rows:
-        late = [name for name, cell in row.items() if isinstance(cell, list | dict) and name not in lists]
-        names = lists + [name for name in late if spans.holds_aspects(name, row[name])]
+        names = lists + [name for name in row.keys() - settled if spans.holds_aspects(name, row[name])]
         try:
-            aspects = spans.row_aspects(row, names)
+            aspects = spans.row_aspects(row, names) if names else None
             if aspects is not None and (aspects or is_labelled):
-                row["aspects"] = spans.pair_labels(row, aspects)
+                aspects = spans.pair_labels(row, aspects)
+                row["aspects"] = list(map(spans.as_category, aspects)) if source.options.category_column else aspects
             yield number, row
         except BadRow as problem:
             source.reject(number, problem)
@@ -44,7 +51,9 @@ def _row_per_text(source: Source, rows: Iterable[Row], lists: list[str], is_labe
 def _column_per_category(source: Source, rows: Iterable[Row], names: list[str]) -> Iterator[Draft]:
     for number, row in rows:
         cells = {name: row.pop(name, None) for name in names}
-        aspects = [{"category": name, "label": cell} for name, cell in cells.items() if not columns.not_mentioned(cell)]
+        aspects = [
+            {"category": name, "label": cell} for name, cell in cells.items() if not columns.not_mentioned(str(cell))
+        ]
         yield number, row | {"aspects": aspects, "annotated": {"terms": False, "categories": names}}
 
 
@@ -63,9 +72,22 @@ def _gathered(rows: Iterable[Row]) -> Iterator[list[Row]]:
     return ([marshal.loads(item) for item in groups.pop(key)] for key in list(groups))
 
 
-def _row_per_aspect(rows: Iterable[Row], roles: dict[str, str], is_joined: bool) -> Iterator[Draft]:
-    neighbours = groupby(rows, key=lambda row: (row[1].get("id"), row[1]["text"]))
-    for group in _gathered(rows) if "label" in roles else (list(group) for _, group in neighbours):
+def _with_texts(source: Source, rows: Iterable[Row], roles: dict[str, str]) -> Iterator[Row]:
+    for number, row in rows:
+        if row["text"] is not None and str(row["text"]).strip():
+            yield number, row
+        elif is_missing(row.get(roles["label"])):
+            source.counts["rows with neither a text nor a label, left out"] += 1
+        else:
+            source.reject(number, "it has a label but no text; repeat the text on the row of each aspect")
+
+
+def _row_per_aspect(source: Source, rows: Iterable[Row], roles: dict[str, str], is_joined: bool) -> Iterator[Draft]:
+    if "label" in roles:
+        groups = _gathered(_with_texts(source, rows, roles))
+    else:
+        groups = (list(group) for _, group in groupby(rows, key=lambda row: (row[1].get("id"), row[1]["text"])))
+    for group in groups:
         aspects = [{role: row.pop(name, None) for role, name in roles.items()} | {ROW: number} for number, row in group]
         for aspect in aspects if is_joined else ():
             category, label = split_tag(str(aspect["label"]))
@@ -81,74 +103,49 @@ def _row_per_aspect(rows: Iterable[Row], roles: dict[str, str], is_joined: bool)
         )
 
 
-def _unread_label(sample: Sample, texts: list[Any]) -> str | None:
-    """A column of few values that differ between the rows of one text says something about their aspects."""
-    for name, cells in sample.items():
-        values = [canonical_label(cell) for cell in cells]
-        varies = len(set(zip(map(str, texts), values, strict=True))) > len(set(map(str, texts)))
-        if varies and len(set(values)) <= 10 and not mostly(columns.is_prose, cells):
-            return name
-    return None
+def _holds_bare_labels(cells: list[Any]) -> bool:
+    items = list(islice((item for cell in cells for item in spans.as_list(cell) or ()), 50))
+    return bool(items) and all(isinstance(item, int) or is_sentiment(item) for item in items)
 
 
-def _flat_layout(source: Source, sample: Sample, others: Sample, texts: list[Any]) -> tuple[dict[str, str], list[str]]:
-    """The columns of a row's one aspect, or else the columns that are categories."""
-    options = source.options
-    if options.text_only:
-        return {}, []
-    roles = {} if options.category_columns else columns.aspect_roles(source, others, texts)
-    rest = {name: cells for name, cells in others.items() if name not in roles.values()}
-    is_joined = "label" in roles and mostly(lambda cell: split_tag(str(cell))[0], others[roles["label"]])
-    if roles.keys() & {"term", "category", "start"} or is_joined:
-        if "label" not in roles and not options.label_column and (name := _unread_label(rest, texts)):
-            raise unclear(source, sample, f"give --label_column {name!r} if it holds labels, else --label_column none")
-        return roles, []
-    if names := columns.category_columns(source, rest):
-        labels = Counter(canonical_label(cell) for name in names for cell in rest[name])
-        if 2 * labels[NEUTRAL] > labels.total() and not options.absent_label:
-            source.note("most labels are neutral; if that stands for 'not mentioned', give --absent_label neutral")
-        return {}, names
-    if "label" in roles and filled(others[roles["label"]]):
-        advice = "name the aspect's column with --term_column or --category_column, or give --text_only"
-        raise unclear(source, sample, f"{roles['label']!r} holds labels, but no column says what of; {advice}")
-    return {}, []
+def _list_columns(sample: Sample) -> list[str]:
+    """The columns whose cells each list a text's aspects. A list of bare labels beside them is paired with them."""
+    lists = [name for name, cells in sample.items() if any(spans.holds_aspects(name, cell) for cell in cells)]
+    has_labels = any(columns.ROLE_OF.get(columns.plain(name)) in ("label", "start", "ordinal") for name in sample)
+    if "aspects" in sample and "aspects" not in lists and not (has_labels and any(sample["aspects"])):
+        lists.append("aspects")
+    lists += [name for name in sample if "tokens" in sample and name.endswith("tags")]  # to be refused, not ignored
+    return [name for name in lists if not _holds_bare_labels(sample[name])] or lists
+
+
+def _say_how(source: Source, roles: dict[str, str], aspect_columns: list[str]) -> None:
+    read = [f"{role} from {name!r}" for role, name in roles.items()]
+    if aspect_columns and not source.options.text_only:
+        read.append(f"aspects from {', '.join(map(repr, aspect_columns))}")
+    elif "label" not in roles:
+        read.append("no labels")
+    source.note("; ".join(read))
 
 
 def read_table(source: Source, rows: Iterator[Row]) -> Iterator[Draft]:
-    rows = ((number, spans.flatten_task(source, row)) for number, row in rows)
+    rows = ((number, flatten_task(source, row)) for number, row in rows)
     head = list(islice(rows, _SAMPLE_ROWS))
     if not head:
         return iter(())
     sample = {name: [row.get(name) for _, row in head] for name in dict.fromkeys(chain(*(row for _, row in head)))}
-    lists = [name for name, cells in sample.items() if any(spans.holds_aspects(name, cell) for cell in cells)]
-    if not any(sample.get("aspects", [True])):
-        lists = list({*lists, "aspects"})
-    # Beside a list of aspects, a list of bare labels is paired with it later.
-    bare = [name for name in lists if _holds_bare_labels(sample[name])]
-    lists = [name for name in lists if name not in bare] or lists
+    source.columns, lists = list(sample), _list_columns(sample)
     flat = {name: cells for name, cells in sample.items() if name not in lists}
     roles = columns.assign_roles(source, flat, ("text", "id", "review_id"))
     others = {name: cells for name, cells in flat.items() if name not in roles.values()}
-    aspect_roles, categories = ({}, []) if lists else _flat_layout(source, sample, others, sample[roles["text"]])
+    aspect_roles, categories = ({}, []) if lists else flat_layout(source, others, sample[roles["text"]])
     if lists != ["aspects"]:
-        read = [f"{role} from {name!r}" for role, name in (roles | aspect_roles).items()]
-        read += [f"aspects from {', '.join(map(repr, lists + categories))}"] if lists or categories else []
-        source.note("; ".join(read) + ("" if lists or categories or "label" in aspect_roles else "; no labels"))
-    kept = [*lists, *aspect_roles.values(), *([] if "aspects" in sample else ["aspects"])]
-    rows = _renamed(source, chain(head, rows), roles, kept + [key for key in ("id", "review_id") if key not in sample])
+        _say_how(source, roles | aspect_roles, lists + categories)
+    displaced = [key for key in _RECORD_KEYS if key in others and key not in aspect_roles.values()]
+    rows = _renamed(source, chain(head, rows), roles, displaced)
     if aspect_roles:
-        return _row_per_aspect(rows, aspect_roles, is_joined="label" in aspect_roles and "category" not in aspect_roles)
+        return _row_per_aspect(source, rows, aspect_roles, has_joined_labels(others, aspect_roles))
     if categories:
         return _column_per_category(source, rows, categories)
     if source.options.text_only:
         return ((number, {name: cell for name, cell in row.items() if name not in lists}) for number, row in rows)
-    # An export in which nothing is marked yet has empty lists throughout.
-    is_labelled = not lists or "aspects" in lists or any(spans.as_list(cell) for name in lists for cell in sample[name])
-    return _row_per_text(source, rows, lists, is_labelled)
-
-
-def _holds_bare_labels(cells: list[Any]) -> bool:
-    items = [item for cell in cells for item in spans.as_list(cell) or ()]
-    return bool(items) and all(
-        isinstance(item, int) or (is_sentiment(item) and not split_tag(str(item))[0]) for item in items[:50]
-    )
+    return _row_per_text(source, rows, lists, sample)
