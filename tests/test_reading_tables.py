@@ -226,6 +226,7 @@ def test_two_columns_of_prose_need_a_flag():
         ("text,sentiment\nGood soup,positive\n", "--term_column"),
         ("text,category,label\nGood soup; bad tea,food;drinks,pos;neg\n", "a row of its own"),
         ("text,category,label\nGood soup,food,pos\n,drinks,neg\n", "row 3: it has a label but no text"),
+        ("text,ac,wifi\nGood soup,pos,neg\n,neg,pos\n", "row 3: it has labels but no text"),
         ("text,label\nGood soup,1\n", "--term_column"),
         ("评论,方面,情感\n枕头很软但是房间很吵,枕头,好\n", "'方面' may hold terms"),
         ("text,tema,tono\nGood soup,comida,positivo\n", "--label_column"),

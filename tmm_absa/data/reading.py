@@ -54,7 +54,7 @@ def _read_text_file(source: Source) -> Iterator[Draft]:
 
 
 def _read_file(source: Source) -> Iterator[Draft]:
-    """The content decides the format, since names often mislead."""
+    """The first bytes tell binary formats apart; for text, the extension and the first lines do."""
     if not source.path.is_file():
         raise source.refusal("not a regular file" if source.path.exists() else "no such file")
     with source.open() as file:

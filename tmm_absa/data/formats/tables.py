@@ -54,6 +54,9 @@ def _column_per_category(source: Source, rows: Iterable[Row], names: list[str]) 
         aspects = [
             {"category": name, "label": cell} for name, cell in cells.items() if not columns.not_mentioned(str(cell))
         ]
+        if aspects and not str(row["text"] or "").strip():
+            source.reject(number, "it has labels but no text")
+            continue
         yield number, row | {"aspects": aspects, "annotated": {"terms": False, "categories": names}}
 
 
