@@ -1,11 +1,15 @@
-"""The learning rate and the number of epochs, where the user gives none."""
+"""Learning rates by layer, and the rate and number of epochs where the user gives none."""
 
 import math
+import re
+from collections import defaultdict
+from typing import Any
 
-from transformers import PreTrainedConfig, TrainingArguments
+from transformers import PreTrainedConfig, PreTrainedModel, TrainingArguments
 
 # By the backbone's hidden size: MiniLM, base, large.
-LEARNING_RATES = {384: 2e-4, 768: 4e-5, math.inf: 1e-5}
+LEARNING_RATES = {384: 4e-4, 768: 8e-5, math.inf: 2e-5}
+LOWEST_RATE_SHARE = 0.25
 FEWEST_UPDATES = 500
 EPOCHS = range(4, 21)
 
@@ -20,3 +24,21 @@ def fill_in_schedule(training: TrainingArguments, config: PreTrainedConfig, exam
 
 def texts_per_update(training: TrainingArguments) -> int:
     return training.per_device_train_batch_size * training.gradient_accumulation_steps * training.world_size
+
+
+def parameter_groups(model: PreTrainedModel, training: TrainingArguments, lowest_share: float) -> list[dict[str, Any]]:
+    """The rate falls geometrically from the top layer to the embeddings, which get `lowest_share` of it."""
+    layers = model.config.num_hidden_layers
+    groups = defaultdict(list)
+    for name, parameter in model.named_parameters():
+        layer = re.search(r"\.layers?\.(\d+)\.", name)
+        depth = layers - 1 - int(layer[1]) if layer else layers if "embeddings" in name else 0
+        groups[depth, parameter.ndim > 1].append(parameter)
+    return [
+        {
+            "params": parameters,
+            "lr": training.learning_rate * lowest_share ** (depth / layers),
+            "weight_decay": training.weight_decay if is_matrix else 0.0,
+        }
+        for (depth, is_matrix), parameters in sorted(groups.items(), key=lambda group: group[0])
+    ]

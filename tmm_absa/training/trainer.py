@@ -10,12 +10,16 @@ from tmm_absa.training.examples import Example
 from tmm_absa.training.hardware import hardware_name
 from tmm_absa.training.ordering import OrderedByLength
 from tmm_absa.training.progress import show_progress
-from tmm_absa.training.schedule import fill_in_schedule, texts_per_update
+from tmm_absa.training.schedule import LOWEST_RATE_SHARE, fill_in_schedule, parameter_groups, texts_per_update
 from tmm_absa.training.validation import Validation
 
 
 def build_trainer(
-    model: PreTrainedModel, training: TrainingArguments, examples: list[Example], validation: Validation | None = None
+    model: PreTrainedModel,
+    training: TrainingArguments,
+    examples: list[Example],
+    validation: Validation | None = None,
+    lowest_rate_share: float = LOWEST_RATE_SHARE,
 ) -> Trainer:
     fill_in_schedule(training, model.config, len(examples))
     training.label_names = ["labels"]
@@ -25,6 +29,7 @@ def build_trainer(
         dataset = OrderedByLength(examples, texts_per_update(training), training.data_seed or training.seed)
     if validation and training.metric_for_best_model is None:
         training.metric_for_best_model, training.greater_is_better = validation.best_by, True
+    optimizer, settings = Trainer.get_optimizer_cls_and_kwargs(training, model)
     trainer = Trainer(
         model,
         training,
@@ -32,6 +37,10 @@ def build_trainer(
         train_dataset=dataset,
         eval_dataset=validation.examples if validation else None,
         compute_metrics=validation,
+        optimizer_cls_and_kwargs=(
+            optimizer,
+            {"params": parameter_groups(model, training, lowest_rate_share), **settings},
+        ),
     )
     show_progress(trainer)
     return trainer
