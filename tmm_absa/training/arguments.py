@@ -1,5 +1,6 @@
 """The flags of a run. A recipe is a YAML file of the same flags, and flags after it win."""
 
+# ruff: noqa: RUF009
 import json
 from argparse import Namespace
 from dataclasses import dataclass, field, fields
@@ -11,8 +12,10 @@ from transformers import HfArgumentParser, TrainingArguments
 
 from tmm_absa.data.options import ReadOptions
 from tmm_absa.inference.loading import model_class, read_config
-from tmm_absa.messages import UserError
-from tmm_absa.training.hardware import precision_flags
+from tmm_absa.inference.scheme import Scheme
+from tmm_absa.messages import UserError, note
+from tmm_absa.training.hardware import device_flags
+from tmm_absa.training.schedule import LOWEST_RATE_SHARE
 
 
 def _flag(help: str, default: Any = None) -> Any:
@@ -34,8 +37,19 @@ class DataArguments(ReadOptions):
 class RunArguments:
     model_name_or_path: str = _flag("an encoder, or a finished TMM model to train on from")
     max_length: int = _flag("the most tokens in one window; a longer text takes several", 512)
+    lowest_rate_share: float = _flag("the embeddings' share of the learning rate; 1 is one rate", LOWEST_RATE_SHARE)
     threads: int | None = _flag("CPU threads for each process; by default the cores are shared out")
     overwrite_output_dir: bool = _flag("replace the run that is in --output_dir", False)
+
+
+@dataclass
+class HubArguments:
+    """Kept from the Trainer, which would upload checkpoints and predictions, and pickle the token."""
+
+    model_id: str
+    private: bool
+    revision: str | None
+    token: str | None = field(repr=False)
 
 
 @dataclass
@@ -43,11 +57,14 @@ class Arguments:
     data: DataArguments
     run: RunArguments
     training: TrainingArguments
-    push_to_hub: bool  # kept from the Trainer, which would upload checkpoints and predictions
+    hub: HubArguments | None  # with --push_to_hub
+    dataset: Any  # a `Dataset` or `DatasetDict` from Python
+    scheme: Scheme | None  # of --model_name_or_path, if that is a finished model
     chosen: dict[str, Any]  # the flags that the user or the recipe set to something other than their default
 
 
 # `learning_rate` and `num_train_epochs` are filled in to suit the backbone and the data, unless they are given.
+# The checkpoint and precision flags that are None here follow from the others, and from the device.
 DEFAULTS = {
     "learning_rate": None,
     "num_train_epochs": None,
@@ -55,10 +72,11 @@ DEFAULTS = {
     "per_device_eval_batch_size": 32,
     "warmup_steps": 0.1,
     "weight_decay": 0.01,
-    "eval_strategy": "epoch",
-    "save_strategy": "epoch",
+    "eval_strategy": None,
+    "save_strategy": None,
+    "save_steps": None,
     "save_total_limit": 1,
-    "load_best_model_at_end": True,
+    "load_best_model_at_end": None,
     "disable_tqdm": False,
     "logging_steps": 20,
     "logging_nan_inf_filter": False,
@@ -85,35 +103,62 @@ REFUSED = {
     "ignore_data_skip": "a resumed run would repeat data",
     "resume_from_checkpoint": "running the same command again resumes it",
     "hub_strategy": "the model is uploaded once, at the end",
+    "fsdp": "sharded weights would not be gathered for saving; these encoders fit on one device",
+    "deepspeed": "sharded weights would not be gathered for saving; these encoders fit on one device",
 }
+POSITIVE = ("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "threads")
+POSITIVE += ("gradient_accumulation_steps", "eval_steps", "save_steps")
+BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
 
-def parse_arguments(argv: list[str]) -> Arguments:
+def parse_arguments(argv: list[str], dataset: Any = None) -> Arguments:
     kinds = (DataArguments, RunArguments, TrainingArguments)
     parser = HfArgumentParser(kinds, usage="%(prog)s [RECIPE.yaml] --output_dir DIR [flags]", allow_abbrev=False)
     parser.set_defaults(**DEFAULTS)
     if argv and not argv[0].startswith("-"):
-        argv = _recipe_flags(Path(argv[0])) + argv[1:]
-    flags, defaults = vars(parser.parse_args(argv)), vars(parser.parse_args([]))
-    chosen = {name: value for name, value in flags.items() if value != defaults[name]}
+        argv = as_flags(_read_recipe(Path(argv[0]))) + argv[1:]
+    given, defaults = parser.parse_args(argv), vars(parser.parse_args([]))
+    chosen = {name: value for name, value in vars(given).items() if value != defaults[name]}
     _check(chosen)
 
-    given = Namespace(**flags)
-    if not (given.do_train or given.do_eval or given.do_predict):
-        flags.update(do_train=True, do_eval=True, do_predict=True)
-    elif given.do_predict and not (given.test_file or given.dataset_name):
-        raise UserError("--do_predict needs --test_file or --dataset_name")
-    flags["task"] = _task(given.model_name_or_path, given.task, flags["do_train"])
-    flags.update(
-        precision_flags(given), push_to_hub=False, output_dir=str(Path(given.output_dir).expanduser().resolve())
-    )
+    output_dir = Path(given.output_dir).expanduser().resolve()
+    given.dataset_name = list(filter(None, given.dataset_name or []))  # `--dataset_name ""` drops a recipe's
+    stages = _stages(given, has_corpus=bool(given.dataset_name) or dataset is not None)
+    model, scheme = _model(given.model_name_or_path, output_dir, stages["do_train"])
+    settled = {"model_name_or_path": model, "task": _task(given, model, scheme, stages["do_train"])}
+    flags = vars(given) | settled | stages | _checkpoint_flags(given) | device_flags(given)
+    flags.update(output_dir=str(output_dir), push_to_hub=False, hub_token=None)
     try:
         data, run, training = (kind(**{f.name: flags[f.name] for f in fields(kind) if f.init}) for kind in kinds)
     except ValueError as error:
         raise UserError(str(error)) from None
+    training.do_eval = stages["do_eval"] or stages["do_train"]
     if given.metric_for_best_model is None:
         training.metric_for_best_model = None  # not the loss: validation names the figure for the task
-    return Arguments(data, run, training, given.push_to_hub, chosen)
+    hub = HubArguments(
+        given.hub_model_id or output_dir.name, given.hub_private_repo is not False, given.hub_revision, given.hub_token
+    )
+    return Arguments(data, run, training, hub if given.push_to_hub else None, dataset, scheme, chosen | settled)
+
+
+def as_flags(settings: dict[str, Any]) -> list[str]:
+    flags = []
+    for name, value in settings.items():
+        if value is not None:
+            # YAML reads the strategy `no` as false.
+            values = ["no"] if value is False else value if isinstance(value, list | tuple) else [value]
+            flags += [f"--{name}", *(json.dumps(one) if isinstance(one, dict) else str(one) for one in values)]
+    return flags
+
+
+def _read_recipe(path: Path) -> dict[str, Any]:
+    try:
+        recipe = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(recipe, dict):
+        raise UserError(f"{path} is not a recipe: it needs one `flag: value` a line")
+    return recipe
 
 
 def _check(chosen: dict[str, Any]) -> None:
@@ -122,33 +167,73 @@ def _check(chosen: dict[str, Any]) -> None:
             raise UserError(f"--{name} is needed; see --help, or start from a file in recipes/")
     for name in sorted(chosen.keys() & REFUSED.keys()):
         raise UserError(f"--{name} cannot be changed: {REFUSED[name]}")
+    for name in POSITIVE:
+        if chosen.get(name, 1) <= 0:
+            raise UserError(f"--{name} must be above 0")
+    figures = (*BEST_BY, "found_f1") if chosen.get("task") == "absa" else BEST_BY
+    if chosen.get("metric_for_best_model", "loss").removeprefix("eval_") not in figures:
+        raise UserError(f"--metric_for_best_model is one of {', '.join(figures)}")
 
 
-def _task(model: str, task: str | None, training: bool) -> str:
+def _stages(given: Namespace, has_corpus: bool) -> dict[str, bool]:
+    """Without a `--do_` flag, the run does all that it has data for."""
+    stages = {name: getattr(given, name) for name in ("do_train", "do_eval", "do_predict")}
+    if not any(stages.values()):
+        stages = {"do_train": bool(given.train_file or has_corpus), "do_eval": True, "do_predict": True}
+        if not (stages["do_train"] or given.validation_file or given.test_file or given.push_to_hub):
+            raise UserError("there is no data: give --train_file or --dataset_name")
+    elif given.do_predict and not (given.test_file or has_corpus):
+        raise UserError("--do_predict needs --test_file or --dataset_name")
+    elif given.do_eval and not (given.validation_file or given.train_file or has_corpus):
+        raise UserError("--do_eval needs --validation_file, --train_file or --dataset_name")
+    return stages
+
+
+def _model(name: str, output_dir: Path, training: bool) -> tuple[str, Scheme | None]:
+    name = str(local.resolve()) if (local := Path(name).expanduser()).exists() else name
+    config = read_config(name)
+    model_class(name, config)
+    if "tmm" not in config and not training:
+        # A training command with --do_train taken out means the model that it trained.
+        if not (output_dir / "config.json").exists() or "tmm" not in (config := read_config(str(output_dir))):
+            raise UserError(f"{name} is not a finished TMM model: add --do_train, with --train_file or --dataset_name")
+        name = str(output_dir)
+        note(f"Using the finished model in {name}")
+    try:
+        return name, Scheme.from_config(config) if "tmm" in config else None
+    except ValueError as error:
+        raise UserError(f"{name}: {error}") from None
+
+
+def _task(given: Namespace, model: str, scheme: Scheme | None, training: bool) -> str:
     """A finished model knows its task."""
-    config = read_config(model)
-    model_class(model, config)
-    trained_for = config.get("tmm", {}).get("task")
-    if not training and trained_for is None:
-        raise UserError(f"{model} is not a finished TMM model: add --do_train")
-    if not training and task not in (None, trained_for):
-        raise UserError(f"{model} was trained for --task {trained_for}, not {task}")
-    if not (task := task or trained_for):
+    if scheme and not training and given.task not in (None, scheme.task):
+        raise UserError(f"{model} was trained for --task {scheme.task}, not {given.task}")
+    if not (task := given.task or (scheme and scheme.task)):
         raise UserError("--task is needed: atsa (given terms), acsa (given categories) or absa (finds both)")
     return task
 
 
-def _recipe_flags(path: Path) -> list[str]:
-    try:
-        recipe = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(recipe, dict):
-        raise UserError(f"{path} is not a recipe: it needs one `flag: value` a line")
-    flags = []
-    for name, value in recipe.items():
-        if value is not None:
-            # YAML reads the strategy `no` as false.
-            values = ["no"] if value is False else value if isinstance(value, list) else [value]
-            flags += [f"--{name}", *(json.dumps(one) if isinstance(one, dict) else str(one) for one in values)]
-    return flags
+def _checkpoint_flags(given: Namespace) -> dict[str, Any]:
+    """Validation and saving go together, so that the best model is on disk: a flag for one sets the other too."""
+    steps = given.eval_steps or given.save_steps
+    asked = (given.eval_strategy, given.save_strategy, "steps" if steps else "epoch")
+    interval = next(strategy for strategy in asked if strategy in ("steps", "epoch"))
+    evaluation, saving = given.eval_strategy or interval, given.save_strategy or interval
+    steps = steps or TrainingArguments.save_steps
+    eval_steps, save_steps = given.eval_steps or steps, given.save_steps or steps
+    keep_best = given.load_best_model_at_end
+    if keep_best is None:
+        keep_best = "no" not in (evaluation, saving)
+    if keep_best and ("no" in (evaluation, saving) or (saving == "steps" and eval_steps != save_steps)):
+        raise UserError(
+            "keeping the best model needs a checkpoint at each validation: give --eval_steps or --save_steps alone, "
+            "or keep the last model with --load_best_model_at_end false"
+        )
+    return {
+        "eval_strategy": evaluation,
+        "save_strategy": saving,
+        "eval_steps": eval_steps,
+        "save_steps": save_steps,
+        "load_best_model_at_end": keep_best,
+    }

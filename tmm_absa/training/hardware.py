@@ -6,13 +6,24 @@ from argparse import Namespace
 import torch
 from transformers import TrainingArguments
 
+from tmm_absa.messages import note
 
-def precision_flags(given: Namespace) -> dict[str, bool]:
+
+def device_flags(given: Namespace) -> dict[str, bool]:
+    # Without `use_cpu`, processes launched on a machine with no GPU would each train alone.
+    on_cpu = (
+        given.use_cpu
+        or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+        or (int(os.environ.get("WORLD_SIZE", 1)) > 1 and not torch.accelerator.is_available())
+    )
+    return {"use_cpu": on_cpu, **_precision_flags(given, on_cpu)}
+
+
+def _precision_flags(given: Namespace, on_cpu: bool) -> dict[str, bool]:
     """Mixed precision on a GPU, unless `--bf16` or `--fp16` is given either way, or the launcher has chosen."""
     chosen = (
         given.bf16 is not None or given.fp16 is not None or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
     )
-    on_cpu = given.use_cpu or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
     if chosen or on_cpu or not torch.cuda.is_available():
         return {"bf16": bool(given.bf16), "fp16": bool(given.fp16)}
     bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -28,6 +39,10 @@ def use_hardware(training: TrainingArguments, threads: int | None) -> None:
     if threads:
         torch.set_num_threads(threads)
     # DataParallel would split a packed batch's rows from its aspects. Several GPUs go through `accelerate launch`.
+    if training.n_gpu > 1:
+        note(
+            f"Using 1 of {training.n_gpu} GPUs; for all: accelerate launch --multi_gpu --num_processes {training.n_gpu}"
+        )
     training._n_gpu = min(training.n_gpu, 1)
     training.dataloader_pin_memory &= training.device.type == "cuda"
 

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,17 +12,18 @@ from tmm_absa.evaluation.absa_metric.figures import identity, is_scored
 from tmm_absa.evaluation.scoring import score_records
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
-from tmm_absa.messages import UserError
+from tmm_absa.messages import note
 from tmm_absa.spreadsheet import as_text
+from tmm_absa.training.splits import text_key
 
 TEXTS_AT_ONCE = 1024
-MISTAKE_COLUMNS = ("score", "gold", "predicted", "term", "category", "text", "id")
+MISTAKE_COLUMNS = ("score", "gold", "predicted", "term", "category", "text", "id", "start")
 
 
 def write_validation_results(
     predictor: Predictor, gold: list[Record], folder: Path, keep_conflict: bool
 ) -> dict[str, float]:
-    given, _, scores = _assess(predictor, gold, keep_conflict)
+    given, _, scores = _assess(predictor, gold, keep_conflict, set())
     with (folder / "validation_mistakes.csv").open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file)
         table.writerow(MISTAKE_COLUMNS)
@@ -31,8 +33,11 @@ def write_validation_results(
     return scores
 
 
-def write_test_results(predictor: Predictor, gold: list[Record], folder: Path, keep_conflict: bool) -> dict[str, float]:
-    _, predicted, scores = _assess(predictor, gold, keep_conflict)
+def write_test_results(
+    predictor: Predictor, gold: list[Record], folder: Path, keep_conflict: bool, seen: set[str]
+) -> dict[str, float]:
+    """Texts whose key is in `seen` were trained or validated on: they are predicted, but not scored."""
+    _, predicted, scores = _assess(predictor, gold, keep_conflict, seen)
     with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in predicted)
     if scores:
@@ -40,26 +45,23 @@ def write_test_results(predictor: Predictor, gold: list[Record], folder: Path, k
     return scores
 
 
-def check_predictable(task: str, test: list[Record]) -> None:
-    if task != "absa" and (bare := [record for record in test if "aspects" not in record and record["text"].strip()]):
-        raise UserError(
-            f"{len(bare):,} test texts have no aspects (the first has id {bare[0]['id']}), and --task {task} "
-            "only labels given aspects: add them, or train with --task absa, which finds them"
-        )
-
-
 def _assess(
-    predictor: Predictor, gold: list[Record], keep_conflict: bool
+    predictor: Predictor, gold: list[Record], keep_conflict: bool, seen: set[str]
 ) -> tuple[list[Record], list[Record], dict[str, float]]:
     """The given aspects labelled, the predictions proper (an `absa` model finds its own), and the scores of both."""
     predicted = given = _predict(predictor, gold)
     aspects = [aspect for record in gold for aspect in record.get("aspects", [])]
     if not any(isinstance(aspect, dict) and "label" in aspect for aspect in aspects):
         return given, predicted, {}
-    scores = score_records(gold, given, keep_conflict=keep_conflict)
+    unseen = [text_key(record) not in seen for record in gold]
+    scored = list(compress(gold, unseen))
+    scores = score_records(scored, list(compress(given, unseen)), keep_conflict=keep_conflict)
     if predictor.task == "absa":
         predicted = _predict(predictor, [{**record, "aspects": None} for record in gold])
-        scores |= score_records(gold, predicted, found=True, keep_conflict=keep_conflict)
+        scores |= score_records(scored, list(compress(predicted, unseen)), found=True, keep_conflict=keep_conflict)
+    if seen:
+        scores["n_seen_texts_left_out"] = len(gold) - len(scored)
+        note(f"Left out of the test scores: {len(gold) - len(scored):,} texts that are in the training data")
     return given, predicted, scores
 
 
@@ -74,7 +76,7 @@ def _mistakes(gold: list[Record], given: list[Record], keep_conflict: bool) -> I
         for aspect in record["aspects"]:
             guess = guesses.get(identity(aspect))
             if guess and is_scored(aspect.get("label"), keep_conflict) and guess["label"] != aspect["label"]:
-                where = aspect.get("term"), aspect.get("category"), record["text"], record["id"]
+                where = aspect.get("term"), aspect.get("category"), record["text"], record["id"], aspect.get("start")
                 yield guess["score"], aspect["label"], guess["label"], *where
 
 

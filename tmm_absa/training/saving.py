@@ -10,7 +10,7 @@ from tmm_absa.inference import pipeline
 MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "README.md")
 CODE_FILES = (
     "modeling_tmm.py",
-    *sorted(Path(file).name for file in [pipeline.__file__, *get_relative_import_files(pipeline.__file__)]),
+    *sorted({Path(file).name for file in [pipeline.__file__, *get_relative_import_files(pipeline.__file__)]}),
 )
 
 

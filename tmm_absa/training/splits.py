@@ -1,18 +1,22 @@
 """The train, validation and test records of a run, with no text or review in two of them."""
 
+import hashlib
+import json
 import random
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from tmm_absa.data.annotated import with_annotated
-from tmm_absa.data.corpora import load_corpus
-from tmm_absa.data.reading import read_records
-from tmm_absa.inference.records import CONFLICT, Aspect, Record
-from tmm_absa.messages import UserError, note
+from tmm_absa.data.corpora import SPLITS
+from tmm_absa.evaluation.absa_metric.figures import is_scored
+from tmm_absa.inference.records import CONFLICT, Record
+from tmm_absa.inference.scheme import Scheme
+from tmm_absa.messages import note
 from tmm_absa.training.arguments import DataArguments
+from tmm_absa.training.sources import Source, is_for, labels_of, read_sources
 
 VALIDATION_SHARE = 0.1
-Source = dict[str, list[Record]]
 
 
 @dataclass
@@ -21,44 +25,36 @@ class Splits:
     validation: list[Record]
     test: list[Record]
     left_out: Counter[str]
+    test_in_training: set[str]  # the keys of test texts that were taken out of train or validation
+    described: dict[str, dict[str, Any]]  # each split, for `run.json`
 
 
-def load_splits(data: DataArguments, training: bool = True) -> Splits:
+def load_splits(data: DataArguments, dataset: Any = None, scheme: Scheme | None = None) -> Splits:
     left_out: Counter[str] = Counter()
-    renamed = _category_map(data.category_map or [])
-    sources = [
-        {
-            split: [_renamed(record, renamed, left_out) for record in with_annotated(records)]
-            for split, records in source.items()
-        }
-        for source in _sources(data)
-    ]
+    sources = read_sources(data, dataset, scheme, left_out)
     for source in sources:
-        for split in source.keys() - {"test"}:
-            source[split] = _labelled(source[split], data, split, left_out)
-        if "train" in source and "validation" not in source and not data.validation_file:
-            source["train"], source["validation"] = split_by_review(source["train"])
-    train, validation, test = (
-        _joined([source.get(split, []) for source in sources], merge=data.task == "absa")
-        for split in ("train", "validation", "test")
-    )
-    if training:
-        validation = _without(validation, test, "validation texts that are also in test", left_out)
-        train = _without(train, validation + test, "training texts that are also in validation or test", left_out)
-        if not data.keep_conflict:
-            left_out["`conflict` polarities in training"] = sum(
-                aspect.get("label") == CONFLICT and _is_for(data.task, aspect)
-                for record in train
-                for aspect in record["aspects"]
-            )
+        for split in ("train", "validation"):
+            if split in source.splits:
+                source.splits[split] = _labelled(source.splits[split], data, split, left_out)
+        if "train" in source.splits and "validation" not in source.splits and not data.validation_file:
+            source.splits["train"], source.splits["validation"] = split_by_review(source.splits["train"])
+    given = {
+        split: _joined([source.splits.get(split, []) for source in sources], merge=data.task == "absa")
+        for split in SPLITS
+    }
+    test = given["test"]
+    validation = _without(given["validation"], test, "validation texts that are also in test", left_out)
+    train = _without(given["train"], validation + test, "training texts that are also in validation or test", left_out)
+    if not data.keep_conflict:
+        left_out["`conflict` polarities in training"] = labels_of(train, data.task)[CONFLICT]
     for what, count in (+left_out).items():
         note(f"Left out: {count:,} {what}")
-    if training and not (train and validation):
-        raise UserError(
-            f"training needs labelled texts to learn from and others to validate on, and has {len(train)} and "
-            f"{len(validation)}: give --train_file or --dataset_name, with texts that are not in validation or test"
-        )
-    return Splits(train, validation, test, +left_out)
+    shared = set(map(text_key, test)).intersection(map(text_key, given["train"] + given["validation"]))
+    described = {
+        split: _described(split, given[split], kept, sources)
+        for split, kept in zip(SPLITS, (train, validation, test), strict=True)
+    }
+    return Splits(train, validation, test, +left_out, shared, described)
 
 
 def split_by_review(records: list[Record]) -> tuple[list[Record], list[Record]]:
@@ -75,10 +71,11 @@ def split_by_review(records: list[Record]) -> tuple[list[Record], list[Record]]:
             leader[group(text_key(record))] = group(f"\0{record['review_id']}")
     groups = [group(text_key(record)) for record in records]
     sizes, wanted = Counter(groups), max(1, round(VALIDATION_SHARE * len(records)))
-    held_out = set()
+    scorable = {key for record, key in zip(records, groups, strict=True) if _is_scorable(record)}
+    held_out: set[str] = set()
     for key in random.Random(0).sample(list(sizes), len(sizes)):
         # A stock sentence ("Thanks!") chains many reviews into one group, which belongs in training.
-        if wanted > 0 and sizes[key] <= len(records) / 2:
+        if (wanted > 0 if held_out else key in scorable) and sizes[key] <= len(records) / 2:
             held_out.add(key)
             wanted -= sizes[key]
     train = [record for record, key in zip(records, groups, strict=True) if key not in held_out]
@@ -89,72 +86,29 @@ def text_key(record: Record) -> str:
     return "".join(record["text"].casefold().split())
 
 
-def _sources(data: DataArguments) -> list[Source]:
-    files = {"validation": data.validation_file, "test": data.test_file}
-    halves = ["atsa", "acsa"] if data.task == "absa" else [data.task]
-    names = [
-        corpus
-        for name in data.dataset_name or []
-        for corpus in ([f"{name}-{half}" for half in halves] if name in ("mams", "mams-small") else [name])
-    ]
-    sources = [{split: rows for split, rows in load_corpus(name).items() if not files.get(split)} for name in names]
-    sources += [{"train": list(read_records(path, data))} for path in data.train_file or []]
-    sources += [{split: list(read_records(path, data))} for split, path in files.items() if path]
-    for name, source in zip([*names, *(data.train_file or []), *filter(None, files.values())], sources, strict=True):
-        for split in source.keys() - {"test"}:
-            _check_labelled(name, source[split], data.task)
-    return sources
+def _is_scorable(record: Record) -> bool:
+    return any(is_scored(aspect.get("label"), keep_conflict=False) for aspect in record["aspects"])
 
 
-def _is_for(task: str, aspect: Aspect | str) -> bool:
-    keys = {"atsa": {"start"}, "acsa": {"category"}, "absa": {"start", "category"}}[task]
-    return isinstance(aspect, dict) and not keys.isdisjoint(aspect)
+def _described(split: str, given: list[Record], kept: list[Record], sources: list[Source]) -> dict[str, Any]:
+    def digest(records: Iterable[Record]) -> str:
+        # Predictions repeat all of a test record, while training reads only these keys.
+        content = [r if split == "test" else [r["text"], r["aspects"], r["annotated"]] for r in records]
+        return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
 
-
-def _check_labelled(name: str, records: list[Record], task: str) -> None:
-    aspects = [aspect for record in records for aspect in record.get("aspects", []) if isinstance(aspect, dict)]
-    labelled = [aspect for aspect in aspects if "label" in aspect]
-    # A finder also learns from a file of texts without aspects, or of aspects without polarity.
-    if task == "absa" and any("aspects" in record for record in records):
-        return
-    if not labelled:
-        raise UserError(f"{name} has no labelled aspects; `tmm check {name}` shows how it is read")
-    if not any(_is_for(task, aspect) for aspect in labelled):
-        has, other = ("categories", "acsa") if task == "atsa" else ("terms", "atsa")
-        raise UserError(f"{name} labels only {has}, which --task {task} cannot learn from: use --task {other}")
+    corpora = list(dict.fromkeys(source.corpus for source in sources if source.splits.get(split)))
+    return {"texts": len(kept), "corpora": corpora, "sha256": digest(kept), "sha256_with_overlaps": digest(given)}
 
 
 def _labelled(records: list[Record], data: DataArguments, split: str, left_out: Counter[str]) -> list[Record]:
     kept = []
     for record in records:
-        aspects = [aspect for aspect in record.get("aspects", []) if _is_for(data.task, aspect)]
+        aspects = [aspect for aspect in record.get("aspects", []) if is_for(data.task, aspect)]
         left_out[f"{split} aspects that --task {data.task} cannot use"] += len(record.get("aspects", [])) - len(aspects)
         if "aspects" in record and (data.task == "absa" or any("label" in aspect for aspect in aspects)):
             kept.append({**record, "aspects": aspects})
     left_out[f"{split} texts with nothing labelled for --task {data.task}"] += len(records) - len(kept)
     return kept
-
-
-def _category_map(pairs: list[str]) -> dict[str, str]:
-    if malformed := [pair for pair in pairs if "=" not in pair]:
-        raise UserError(f"--category_map takes OLD=NEW, or OLD= to leave a category out, not {malformed[0]!r}")
-    return dict(pair.split("=", 1) for pair in pairs)
-
-
-def _renamed(record: Record, names: dict[str, str], left_out: Counter[str]) -> Record:
-    if not names or "aspects" not in record:
-        return record
-    aspects = []
-    for aspect in record["aspects"]:
-        if isinstance(aspect, dict) and aspect.get("category") in names:
-            aspect = {**aspect, "category": names[aspect["category"]]}
-            if not aspect["category"]:
-                del aspect["category"]
-                left_out["categories that --category_map drops"] += 1
-        if isinstance(aspect, str) or aspect.keys() & {"term", "category"}:
-            aspects.append(aspect)
-    categories = sorted({names.get(name, name) for name in record["annotated"]["categories"]} - {""})
-    return {**record, "aspects": aspects, "annotated": {**record["annotated"], "categories": categories}}
 
 
 def _joined(sources: list[list[Record]], merge: bool) -> list[Record]:
