@@ -46,7 +46,8 @@ class Marker:
 
     def mark(self, texts: list[str], aspects: list[list[Aspect] | None]) -> list[list[Window]]:
         """The windows of each text. Every aspect that the model can judge is in one, however long the text."""
-        subjects = [list(dict.fromkeys(filter(None, map(self.scheme.subject, given or [])))) for given in aspects]
+        distinct = (dict.fromkeys(map(self.scheme.subject, given or [])) for given in aspects)
+        subjects = [[subject for subject in of_text if subject is not None] for of_text in distinct]
         pieces = [(i, piece) for i, text in enumerate(texts) for piece in self._pieces(text, subjects[i])]
         encodings = self._as_text().encode_batch(
             [texts[i][start:end] for i, (start, end, _) in pieces], add_special_tokens=False

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from tmm_absa.inference.cutting import sentences
-from tmm_absa.inference.loading import load_tokenizer, load_weights, read_config
+from tmm_absa.inference.loading import load_tokenizer, load_weights, model_class, read_config
 from tmm_absa.inference.marking import Marker
 from tmm_absa.inference.records import CONFLICT, Record
 from tmm_absa.inference.scheme import ASPECT_END, ASPECT_START, Scheme
@@ -22,6 +22,7 @@ def prepare(
     name: str, task: str, records: list[Record], max_length: int = 512, keep_conflict: bool = False
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, list[Example]]:
     saved = read_config(name)
+    model_class(name, saved)
     earlier = Scheme.from_config(saved) if "tmm" in saved else None
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     tokenizer = load_tokenizer(name)

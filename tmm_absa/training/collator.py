@@ -1,10 +1,12 @@
 """Examples to tensors, several to a row, so that a randomly drawn batch is hardly any padding."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.functional import pad
 from transformers import PreTrainedConfig
 
 from modeling_tmm import IGNORED
@@ -21,12 +23,31 @@ def first_position(config: PreTrainedConfig) -> int:
     return config.pad_token_id + 1 if config.model_type in ("roberta", "xlm-roberta") else 0
 
 
+@dataclass(frozen=True)
+class FixedShape:
+    """One shape for every batch, so that `torch.compile` and CUDA graphs are built once."""
+
+    rows: int
+    width: int
+    texts: int
+    aspects: int
+
+    @classmethod
+    def fitting(cls, examples: list[Example], texts: int) -> "FixedShape":
+        lengths = np.array([len(example["input_ids"]) for example in examples])
+        width = 64 * math.ceil(max(128, lengths.max()) / 64)
+        tokens = texts * lengths.mean() + 4 * math.sqrt(texts) * lengths.std()  # a rare fuller batch takes more rows
+        aspects = max(len(example["aspect_positions"]) for example in examples)
+        return cls(math.ceil(tokens / width), width, texts, aspects)
+
+
 @dataclass
 class MultiAspectCollator:
     """Pads the aspect positions and their labels. With `pack`, texts share rows and cannot see each other."""
 
     config: PreTrainedConfig
     pack: bool = True
+    fixed: FixedShape | None = None
 
     def __call__(self, examples: list[Example]) -> dict[str, Any]:
         input_ids = [example["input_ids"] for example in examples]
@@ -36,10 +57,11 @@ class MultiAspectCollator:
         else:
             batch = _tensors(padded_inputs(input_ids, positions, self.config.pad_token_id))
         names = {"labels", "mention_labels"} & examples[0].keys()
-        return batch | _tensors({name: padded([example[name] for example in examples], IGNORED) for name in names})
+        batch |= _tensors({name: padded([example[name] for example in examples], IGNORED) for name in names})
+        return _with_fixed_aspects(batch, self.fixed) if self.fixed else batch
 
     def _packed_inputs(self, input_ids: list[list[int]], positions: list[list[int]]) -> dict[str, Any]:
-        places, shape = _arrange([len(ids) for ids in input_ids])
+        places, shape = _arrange([len(ids) for ids in input_ids], self.fixed)
         tokens = np.full(shape, self.config.pad_token_id)
         position_ids = np.full(shape, first_position(self.config))
         texts = np.full(shape, -1)
@@ -74,9 +96,22 @@ def _additive(visible: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(np.where(visible, np.float32(0), np.float32("-inf")))
 
 
-def _arrange(lengths: list[int]) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+def _with_fixed_aspects(batch: dict[str, Any], fixed: FixedShape) -> dict[str, Any]:
+    texts, aspects = batch["aspect_positions"].shape
+    more_texts, more_aspects = max(0, fixed.texts - texts), max(0, fixed.aspects - aspects)
+    for name, fill in ("aspect_positions", 0), ("labels", IGNORED), ("mention_labels", IGNORED):
+        if name in batch:
+            batch[name] = pad(batch[name], (0, more_aspects, 0, more_texts), value=fill)
+    return batch | {"text_rows": pad(batch["text_rows"], (0, more_texts))}
+
+
+def _arrange(lengths: list[int], fixed: FixedShape | None) -> tuple[list[tuple[int, int]], tuple[int, int]]:
     """Each text's row and column, at the width that costs least: attention makes wide rows dearer for each token."""
     longest = max(lengths)
+    if fixed:
+        width = max(fixed.width, longest)
+        places, (rows, _) = _first_fit(lengths, width)
+        return places, (max(rows, fixed.rows), width)
     widths = range(longest, 2 * longest + 1, max(1, longest // 32))
     arrangements = (_first_fit(lengths, width) for width in widths)
     return min(arrangements, key=lambda found: found[1][0] * found[1][1] * (1 + found[1][1] / 1024))

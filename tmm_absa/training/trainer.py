@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from transformers import PreTrainedModel, Trainer, TrainingArguments
 
-from tmm_absa.training.collator import MultiAspectCollator, can_pack
+from tmm_absa.training.collator import FixedShape, MultiAspectCollator, can_pack
 from tmm_absa.training.examples import Example
 from tmm_absa.training.hardware import hardware_name
 from tmm_absa.training.ordering import OrderedByLength
@@ -24,7 +24,11 @@ def build_trainer(
     fill_in_schedule(training, model.config, len(examples))
     training.label_names = ["labels"]
     dataset: Any = examples
-    if not can_pack(model.config):
+    collator = MultiAspectCollator(model.config)
+    if can_pack(model.config) and training.torch_compile:
+        every = examples + (validation.examples if validation else [])
+        collator.fixed = FixedShape.fitting(every, training.per_device_train_batch_size)
+    elif not can_pack(model.config):
         training.train_sampling_strategy = "sequential"
         dataset = OrderedByLength(examples, texts_per_update(training), training.data_seed or training.seed)
     if validation and training.metric_for_best_model is None:
@@ -33,7 +37,7 @@ def build_trainer(
     trainer = Trainer(
         model,
         training,
-        data_collator=MultiAspectCollator(model.config),
+        data_collator=collator,
         train_dataset=dataset,
         eval_dataset=validation.examples if validation else None,
         compute_metrics=validation,

@@ -15,9 +15,7 @@ from tmm_absa.training.examples import labelled_examples
 
 class Validation:
     def __init__(self, records: list[Record], marker: Marker, keep_conflict: bool) -> None:
-        self.marker, self.keep_conflict = marker, keep_conflict
-        # By length, so that a backbone that cannot be packed pads little.
-        self.records = sorted(records, key=lambda record: len(record["text"]))
+        self.records, self.marker, self.keep_conflict = records, marker, keep_conflict
         self.marked = Marked.of(self.records, marker)
         self.examples = labelled_examples(self.records, self.marked.windows, marker.scheme)
         self.finds = marker.scheme.task == "absa"
