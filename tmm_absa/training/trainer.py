@@ -58,7 +58,7 @@ def training_facts(trainer: Trainer) -> dict[str, Any]:
         "epochs": round(state.epoch, 2),
         "texts_per_update": texts_per_update(training),
         "updates": state.global_step,
-        "best_update": state.best_global_step if training.load_best_model_at_end else state.global_step,
+        "best_update": (training.load_best_model_at_end and state.best_global_step) or state.global_step,
         "chosen_by": training.metric_for_best_model,
         "seed": training.seed,
         "precision": training.mixed_precision if training.mixed_precision != "no" else "float32",
