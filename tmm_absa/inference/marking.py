@@ -9,7 +9,7 @@ The plain text is tokenized first and marker ids are put in after, so markers ne
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tokenizers import Encoding, Tokenizer
@@ -29,6 +29,7 @@ class Window:
     positions: list[int]
     subjects: list[Subject]
     span: Span  # the part of the text that it reads
+    offsets: Sequence[Span] = ()  # of its tokens after the first, up to the categories
 
 
 class Marker:
@@ -86,7 +87,7 @@ class Marker:
         if self.scheme.task == "atsa":
             ids, offsets, read_at = self._with_markers(ids, offsets, spans)
         elif self.scheme.terms:
-            read_at = _words(text, offsets)
+            read_at = words_of(text, offsets)
 
         tails = self._tails(categories)
         room = self.scheme.max_length - 2 - max(len(tail) for tail, _ in tails)
@@ -98,12 +99,13 @@ class Marker:
             inside = read_at[bisect_left(read_at, (own.start,)) : bisect_left(read_at, (own.stop,))]
             span = piece if len(read) == len(ids) else stripped(text, offsets[read[0]][0], offsets[read[-1]][1])
             for tail, in_tail in tails:
-                slots = [(1 + at - read.start, subject) for at, subject in inside]
-                slots += [(1 + len(read) + at, category) for at, category in in_tail]  # type: ignore[misc]
+                slots: list[tuple[int, Subject]] = [(1 + at - read.start, subject) for at, subject in inside]
+                slots += [(1 + len(read) + at, category) for at, category in in_tail]
                 inside = []
                 if slots:
                     input_ids = [self.first_id, *ids[read.start : read.stop], *tail, self.last_id]
-                    yield Window(input_ids, [at for at, _ in slots], [subject for _, subject in slots], span)
+                    positions, subjects = [at for at, _ in slots], [subject for _, subject in slots]
+                    yield Window(input_ids, positions, subjects, span, offsets[read.start : read.stop])
 
     def _with_markers(
         self, ids: list[int], offsets: list[Span], spans: list[Span]
@@ -143,7 +145,7 @@ class Marker:
         return self._category_ids[category]
 
 
-def _words(text: str, offsets: list[Span]) -> list[tuple[int, Span]]:
+def words_of(text: str, offsets: Sequence[Span]) -> list[tuple[int, Span]]:
     """The first token and the span of each word. Punctuation marks, and characters of unspaced scripts, are words."""
     words: list[tuple[int, Span]] = []
     for index, offset in enumerate(offsets):

@@ -4,14 +4,13 @@ import io
 from collections import defaultdict
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from tmm_absa import __version__
 from tmm_absa.report.build import Report
 from tmm_absa.report.counting import Tally
 from tmm_absa.report.quotes import choose_quotes
 from tmm_absa.report.splits import FEWEST_REVIEWS
 from tmm_absa.report.summary import Z, write_summary
+from tmm_absa.report.templates import render
 
 MOST_GROUPS = 10_000
 MOST_OF_A_KIND = 1500
@@ -83,8 +82,7 @@ def render_page(report: Report, title: str) -> str:
     ]
     if tally.groups and len(tally.groups.names) > MOST_GROUPS:
         cuts.append(f"The comparison has the {MOST_GROUPS:,} largest of {len(tally.groups.names):,} groups.")
-    templates = Environment(loader=PackageLoader(__package__, "assets"), autoescape=True, undefined=StrictUndefined)
-    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return templates.get_template("report.html").render(
-        title=title, facts=report.facts, notes=report.notes + cuts, data=_page_data(tally), version=__version__
+    notes = report.notes + cuts
+    return render(
+        "report.html", title=title, facts=report.facts, notes=notes, data=_page_data(tally), version=__version__
     )
