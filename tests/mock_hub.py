@@ -59,6 +59,8 @@ class Handler(BaseHTTPRequestHandler):
             case [] | ["revision", _]:
                 siblings = [{"rfilename": file} for file in repository.files]
                 self.send(200, {"id": name, "private": repository.private, "sha": repository.sha, "siblings": siblings})
+            case ["branch", _]:
+                self.send(200, {})
             case ["preupload", _]:
                 files = json.loads(body)["files"]
                 self.send(200, {"files": [file | {"uploadMode": "regular", "shouldIgnore": False} for file in files]})

@@ -150,6 +150,11 @@ def test_a_failed_upload_is_tried_again_unless_the_repository_has_gone_public(hu
     assert repository.commits == 1
 
 
+def test_a_revision_is_a_branch(hub, quick):
+    quick(push_to_hub=True, hub_revision="trial")
+    assert {"/api/models/me/out/branch/trial", "/api/models/me/out/commit/trial"} <= set(hub.requests)
+
+
 def test_an_edited_card_is_kept_and_pushed(hub, quick):
     card = quick(push_to_hub=True) / "README.md"
     card.write_bytes(edited := card.read_bytes() + b"\nAsk the data team.\n")

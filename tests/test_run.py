@@ -171,10 +171,16 @@ def test_a_label_that_only_validation_has_is_counted(quick, saved, capsys):
     assert "validation aspects have a label that training lacks (mixed)" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("flags", [{"eval_strategy": "no"}, {"save_strategy": "no"}])
+@pytest.mark.parametrize("flags", [{"eval_strategy": "no"}, {"save_strategy": "no"}, {"eval_delay": 5}])
 def test_without_validation_or_checkpoints_the_last_model_is_kept_and_scored(quick, flags):
     done = state(quick(**flags))["done"]
     assert done["train"]["best_update"] == 2 and "macro_f1" in done["validation"]
+
+
+def test_a_diverged_model_is_not_saved(quick, tmp_path):
+    with pytest.raises(UserError, match="diverged"):
+        quick(learning_rate=1e30, warmup_steps=0)
+    assert not (tmp_path / "out" / "model.safetensors").exists()
 
 
 def test_the_best_checkpoint_is_the_model_and_few_are_ever_on_disk(quick, tmp_path, monkeypatch):

@@ -93,6 +93,7 @@ REFUSED = {
     "average_tokens_across_devices": "aspects on different devices would weigh differently",
     "dataloader_drop_last": "it would leave validation texts out",
     "dataloader_in_order": "validation results would come back out of order",
+    "dataloader_persistent_workers": "a resumed run would differ",
     "remove_unused_columns": "the collator needs every column",
     "label_names": "the model's labels have fixed names",
     "prediction_loss_only": "validation needs the predictions",
@@ -106,13 +107,15 @@ REFUSED = {
     "fsdp": "sharded weights would not be gathered for saving; these encoders fit on one device",
     "deepspeed": "sharded weights would not be gathered for saving; these encoders fit on one device",
 }
-POSITIVE = ("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "threads")
-POSITIVE += ("gradient_accumulation_steps", "eval_steps", "save_steps")
+POSITIVE = (
+    *("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
+    *("eval_steps", "save_steps", "threads"),
+)
 BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
 
 def parse_arguments(argv: list[str], dataset: Any = None) -> Arguments:
-    kinds = (DataArguments, RunArguments, TrainingArguments)
+    kinds: tuple[Any, ...] = (DataArguments, RunArguments, TrainingArguments)
     parser = HfArgumentParser(kinds, usage="%(prog)s [RECIPE.yaml] --output_dir DIR [flags]", allow_abbrev=False)
     parser.set_defaults(**DEFAULTS)
     if argv and not argv[0].startswith("-"):

@@ -96,7 +96,7 @@ def _metadata(title: str, base: str | None, corpora: list[str | None], results: 
         }
         for result in results
     ]
-    metadata = {
+    metadata: dict[str, Any] = {
         "library_name": "transformers",
         "pipeline_tag": "text-classification",
         "tags": ["aspect-based-sentiment-analysis", "tmm-absa"],
