@@ -28,7 +28,7 @@ def predict_pairs(model: Any, tokenizer: Any, batch_size: int, by_length: bool, 
     order = list(range(len(rows["text"])))
     if by_length:
         order.sort(key=lambda row: len(encoded["input_ids"][row]))
-    labels = {}
+    labels: dict[int, int] = {}
     for start in range(0, len(order), batch_size):
         chosen = order[start : start + batch_size]
         batch = tokenizer.pad(
@@ -67,9 +67,7 @@ def main() -> None:
         "tmm": AspectSentimentPipeline(model.to(device, dtype), tokenizer, device=device),
     }
     aspects = sum(len(record["aspects"]) for record in records)
-    print(
-        f"{args.backbone}, {aspects:,} aspects, {hardware_name(torch.device(device))}, {dtype}, torch {torch.__version__}"
-    )
+    print(f"{args.backbone}, {aspects:,} aspects, {hardware_name(torch.device(device))}, {dtype}")
     print(f"{'':16}{'first pass, s':>15}{'aspects/s':>12}{'ratio':>8}{'one text, ms':>15}")
     passes = [{name: seconds(predict, records) for name, predict in systems.items()} for _ in range(args.repeats)]
     medians = {name: median(one[name] for one in passes) for name in systems}

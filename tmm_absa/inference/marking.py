@@ -9,8 +9,10 @@ The plain text is tokenized first and marker ids are put in after, so markers ne
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from tokenizers import Encoding, Tokenizer
 
@@ -35,14 +37,13 @@ class Window:
 class Marker:
     def __init__(self, tokenizer: Tokenizer, scheme: Scheme) -> None:
         self.tokenizer, self.scheme = tokenizer, scheme
-        self.start_id, self.end_id = tokenizer.token_to_id(ASPECT_START), tokenizer.token_to_id(ASPECT_END)
         self.first_id, self.last_id = self._as_text().encode("").ids
-        special = {
-            index: token.content for index, token in tokenizer.get_added_tokens_decoder().items() if token.special
-        }
+        added = tokenizer.get_added_tokens_decoder()
+        special = {token.content: index for index, token in added.items() if token.special}
+        self.start_id, self.end_id = special[ASPECT_START], special[ASPECT_END]
         # A SentencePiece vocabulary still yields `</s>` for that very text; it becomes the unknown token.
-        unknown = next((index for index, token in special.items() if "unk" in token.lower()), None)
-        self._disarmed = dict.fromkeys(special, unknown) if unknown is not None else {}
+        unknown = next((index for token, index in special.items() if "unk" in token.lower()), None)
+        self._disarmed = dict.fromkeys(special.values(), unknown) if unknown is not None else {}
         self._category_ids: dict[str, list[int]] = {}
 
     def mark(self, texts: list[str], aspects: list[list[Aspect] | None]) -> list[list[Window]]:
@@ -111,18 +112,23 @@ class Marker:
         self, ids: list[int], offsets: list[Span], spans: list[Span]
     ) -> tuple[list[int], list[Span], list[tuple[int, Span]]]:
         """Each span's markers go around every token that it overlaps."""
+        if not ids:  # the tokenizer has dropped every character
+            return [self.start_id, self.end_id] * len(spans), [spans[0]] * 2 * len(spans), list(zip(count(0, 2), spans))
         starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
-        order = [(index, 2, 0, ids[index], offsets[index]) for index in range(len(ids))]
-        for start, end in spans:
-            first = bisect_right(ends, start)
-            after = max(bisect_left(starts, end), first + 1)
-            order += [(first, 1, -end, self.start_id, (start, end)), (after, 0, -start, self.end_id, (start, end))]
-        order.sort()  # before one token: closing markers, then opening ones, the outer span outermost
-        read_at = [(at, span) for at, (_, kind, _, _, span) in enumerate(order) if kind == 1]
-        neighbours = [
-            offsets[min(index - (kind == 0), len(ids) - 1)] if ids else span for index, kind, *_, span in order
-        ]
-        return [token for *_, token, _ in order], neighbours, read_at
+        opening, closing = defaultdict(list), Counter[int]()
+        for start, end in sorted(spans, key=lambda span: -span[1]):  # the outer of two nested spans opens first
+            first = min(bisect_right(ends, start), len(ids) - 1)
+            opening[first].append((start, end))
+            closing[max(bisect_left(starts, end) - 1, first)] += 1
+        marked: list[int] = []
+        marked_offsets: list[Span] = []
+        read_at: list[tuple[int, Span]] = []
+        for index, (token, offset) in enumerate(zip(ids, offsets, strict=True)):
+            read_at += enumerate(opening[index], len(marked))
+            around = [*[self.start_id] * len(opening[index]), token, *[self.end_id] * closing[index]]
+            marked += around
+            marked_offsets += [offset] * len(around)
+        return marked, marked_offsets, read_at
 
     def _tails(self, categories: list[str]) -> list[tuple[list[int], list[tuple[int, str]]]]:
         """`[AS] food [AS] staff`, in as many parts as it takes to leave half of a window to the text."""

@@ -34,7 +34,7 @@ class AspectSentimentPipeline(Pipeline):
         results = self._stream(inputs, aspects)
         return results if isinstance(inputs, Iterator) else list(results)
 
-    def _stream(self, inputs: Iterable[str | Record], aspects: Any) -> Iterator[list[Aspect]]:
+    def _stream(self, inputs: Iterable[Any], aspects: Any) -> Iterator[list[Aspect]]:
         aspects = self._preprocess_params.get("aspects") if aspects is None else aspects
         remaining = iter(inputs)
         while chunk := list(islice(remaining, TEXTS_AT_ONCE)):
@@ -43,7 +43,7 @@ class AspectSentimentPipeline(Pipeline):
     def _sanitize_parameters(self, aspects: Any = None, **_: Any) -> tuple[dict, dict, dict]:
         return {"aspects": aspects}, {}, {}
 
-    def preprocess(self, inputs: list[str | Record], aspects: Any = None) -> Marked:
+    def preprocess(self, inputs: list[Any], aspects: Any = None) -> Marked:
         return Marked.of([_as_record(item, aspects) for item in inputs], self.predictor.marker)
 
     def _forward(self, marked: Marked) -> tuple[Marked, Iterator[np.ndarray]]:

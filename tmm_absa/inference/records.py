@@ -7,7 +7,7 @@ from typing import Any
 
 # {"term", "start", "end", "category", "label", "score"}: a span, a category or both.
 Aspect = dict[str, Any]
-# {"id", "text", "aspects", "review_id", "annotated": {"terms": bool, "categories": [...]}}, and the input's own columns.
+# {"id", "text", "aspects", "review_id", "annotated": {"terms": bool, "categories": [...]}}, and the input's columns.
 Record = dict[str, Any]
 
 CONFLICT = "conflict"
