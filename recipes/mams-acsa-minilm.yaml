@@ -1,0 +1,7 @@
+# MAMS-ACSA on a 23M-parameter encoder: minutes on a CPU. Chosen on validation data.
+task: acsa
+dataset_name: mams
+model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
+learning_rate: 4.0e-4
+per_device_train_batch_size: 32
+num_train_epochs: 6

@@ -1,0 +1,7 @@
+# MAMS-ACSA on roberta-base. The settings are ours, and not tuned.
+task: acsa
+dataset_name: mams
+model_name_or_path: FacebookAI/roberta-base
+learning_rate: 8.0e-5
+per_device_train_batch_size: 16
+num_train_epochs: 6
