@@ -7,8 +7,8 @@ from typing import Any
 
 from transformers import PreTrainedConfig, PreTrainedModel, TrainingArguments
 
-# By the backbone's hidden size: MiniLM, base, large.
-LEARNING_RATES = {384: 4e-4, 768: 8e-5, math.inf: 2e-5}
+# By the backbone's hidden size times its layers: MiniLM-L6, MiniLM-L12 or DistilBERT, base, large.
+LEARNING_RATES = {384 * 6: 4e-4, 384 * 12: 2e-4, 768 * 12: 8e-5, math.inf: 2e-5}
 LOWEST_RATE_SHARE = 0.25
 FEWEST_UPDATES = 500
 EPOCHS = range(4, 21)
@@ -16,7 +16,8 @@ EPOCHS = range(4, 21)
 
 def fill_in_schedule(training: TrainingArguments, config: PreTrainedConfig, examples: int) -> None:
     if training.learning_rate is None:
-        training.learning_rate = next(rate for size, rate in LEARNING_RATES.items() if config.hidden_size <= size)
+        size = config.hidden_size * config.num_hidden_layers
+        training.learning_rate = next(rate for largest, rate in LEARNING_RATES.items() if size <= largest)
     if training.num_train_epochs is None:
         updates = math.ceil(examples / texts_per_update(training))
         training.num_train_epochs = next((n for n in EPOCHS if n * updates >= FEWEST_UPDATES), EPOCHS[-1])
