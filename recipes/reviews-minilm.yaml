@@ -6,4 +6,4 @@ category_map: [food=product, staff=service, ambience=place, menu=selection, misc
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 learning_rate: 4.0e-4
 per_device_train_batch_size: 32
-num_train_epochs: 5
+num_train_epochs: 4
