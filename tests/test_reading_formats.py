@@ -8,6 +8,7 @@ from saved import read
 
 from tmm_absa.data.labels import canonical_label
 from tmm_absa.data.reading import read_records
+from tmm_absa.inference.writers import json_lines, write_parquet
 from tmm_absa.messages import UserError
 
 SOUP = {"term": "soup", "start": 5, "end": 9, "label": "positive"}
@@ -208,6 +209,8 @@ REGION = {"start": 5, "end": 9, "text": "soup"}
         {"text": "Good soup", "label": [REGION | {"labels": ["Food"]}], "sentiment": ["Positive"]},
         {"text": "Good soup", "opinions": [{"target": "soup", "category": "Food", "polarity": "positive"}]},
         {"text": "Good soup", "aspects": {"term": ["soup"], "category": ["Food"], "polarity": ["pos"], "from": [5]}},
+        {"text": "Good soup", "opinions": [{"aspect": "Food", "target_entity": "soup", "sentiment": "Positive"}]},
+        {"text": "Good soup", "annotation": [["Food", ["soup", 5, 9], "positive"]]},
     ],
 )
 def test_span_exports(row):
@@ -278,3 +281,65 @@ def test_real_files_give_their_published_counts(data_dir, name, texts, terms, ca
     assert (len(records), keys["start"], keys["category"]) == (texts, terms, categories)
     assert sum(aspect.get("label") == "conflict" for _, aspect in aspects) == conflicts
     assert all(text[a["start"] : a["end"]] == a["term"] for text, a in aspects if "term" in a)
+
+
+def test_a_dataset_with_encoded_aspects(tmp_path):
+    import datasets
+
+    mixed = [SOUP, {"category": "food", "label": "negative"}]
+    numbered = [{"term": "soup", "label": 1}]
+    classes = {"term": datasets.Value("string"), "label": datasets.ClassLabel(names=["neg", "pos"])}
+    for given_aspects, feature, expected in ((mixed, datasets.Json(), mixed), (numbered, classes, [SOUP])):
+        features = datasets.Features(text=datasets.Value("string"), aspects=datasets.List(feature))
+        dataset = datasets.Dataset.from_dict({"text": ["Good soup"], "aspects": [given_aspects]}, features)
+        dataset.to_parquet(tmp_path / "a.parquet")
+        assert aspects_of(read_records(dataset)) == aspects_of(read_records(tmp_path / "a.parquet")) == [expected]
+
+
+@pytest.mark.parametrize("own", [{}, {"opinion": "good", "id": "7"}])
+def test_predictions_read_back_as_they_were_written(tmp_path, own):
+    cells = {"rating": 5, "category": "Toys", "sentiment": "negative", "label": "x", "tags": ["new"], "term": "spring"}
+    found = {"annotated": {"terms": True, "categories": ["food"]}}
+    null = {"term": "null", "start": 2, "end": 6, "label": "negative", "score": 1.0}
+    category = {"category": "food", "label": "very positive", "score": 0.25, "evidence": [0, 9]}
+    given_aspects = [SOUP | {"score": 0.5} | own, {"term": "tea", "found": False}, {"category": "food"}]
+    records = [
+        {"id": "1", "text": "", "aspects": []} | found | cells,
+        {"id": "2", "text": "A null result", "aspects": [null, category]} | found | cells,
+        {"id": "2", "text": "Good soup", "review_id": "r", "aspects": [*given_aspects, given_aspects[0]]} | cells,
+    ]
+    (tmp_path / "a.jsonl").write_bytes(json_lines(records))
+    write_parquet(tmp_path / "a.jsonl", tmp_path / "a.parquet")
+    assert list(read_records(tmp_path / "a.jsonl")) == records
+    assert list(read_records(tmp_path / "a.parquet")) == records
+
+
+def test_aspects_as_lists_that_end_in_a_sentiment():
+    row = {"text": "Good soup", "targets": [[[5, 9], "soup", "pos"]], "categories": [["food", "neg"]]}
+    assert aspects_of(read("a.jsonl", lines(row))) == [[SOUP, {"category": "food", "label": "negative"}]]
+    with pytest.raises(UserError, match="cannot read"):
+        read("a.jsonl", lines({"text": "Good soup", "gold": [[[1], [0], "POS"]]}))
+
+
+def test_token_positions_are_not_taken_for_offsets():
+    aspect = {"term": ["tea"], "from": 5, "to": 6, "polarity": "positive"}
+    with pytest.raises(UserError, match="ambiguous"):
+        read("a.jsonl", lines({"sentence": "hot tea and then iced tea", "aspects": [aspect]}))
+
+
+def test_placeholders_for_no_aspect():
+    terms, categories = {"term": "noaspectterm"}, {"category": "noaspectcategory"}
+    row = {"text": "Hello", "aspectTerms": [terms | {"polarity": "none"}]}
+    assert aspects_of(read("a.jsonl", lines(row | {"aspectCategories": [categories | {"polarity": "none"}]}))) == [[]]
+    marked = "Never again $LABEL$ Negative\nGood [B-ASP]soup[E-ASP] $LABEL$ Positive\n"
+    assert aspects_of(read("a.inference", marked)) == [[], [SOUP]]
+
+
+def test_label_studio_choices_named_for_a_category():
+    def task(name):
+        result = [{"from_name": name, "value": {"choices": ["Positive"]}}]
+        return json.dumps([{"data": {"text": "Good soup"}, "annotations": [{"result": result}]}])
+
+    assert aspects_of(read("a.json", task("food"))) == [[{"category": "food", "label": "positive"}]]
+    with pytest.raises(UserError, match="--text_only"):
+        read("a.json", task("sentiment"))

@@ -269,3 +269,62 @@ def test_lists_printed_into_cells():
     aspects = [{"term": "soup", "polarity": "positive", "from": 5, "to": 9}]
     for cell in (json.dumps(aspects), repr(aspects)):
         assert spans(read("a.csv", as_csv([("text", "aspects"), ("Good soup", cell)]))[0]) == [(5, 9, "positive")]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("rating,sentiment", "5,positive", "1,negative"),
+        ("date,review_sentiment", "2024-05-01,positive", "2024-05-02,negative"),
+        ("stars,vader_label,predicted_label", "5,pos,pos", "1,neu,neg"),
+        ("brand,stars", "Acme,5", "Acme,1"),
+        ("product,category,rating,sentiment", "K1,Kitchen,5,positive", "T1,Toys,1,negative"),
+    ],
+)
+def test_what_a_shop_says_of_a_whole_review_passes_through(header, first, second):
+    records = read("a.csv", f"review,{header}\nMy Acme kettle is fast,{first}\nThe Acme train broke,{second}\n")
+    cells = dict(zip(header.split(","), second.split(","), strict=True))
+    assert records[1] == {"id": "2", "text": "The Acme train broke"} | cells
+
+
+def test_a_category_and_a_sentiment_beside_a_rating_need_a_flag_unless_a_text_has_two():
+    rows = "review,rating,category,sentiment\nFast but it leaks,3,speed,pos\n"
+    with pytest.raises(UserError, match=r"--category_column.*--text_only"):
+        read("a.csv", rows)
+    assert read("a.csv", rows, category_column="category")[0]["aspects"] == [{"category": "speed", "label": "positive"}]
+    assert len(read("a.csv", rows + "Fast but it leaks,3,build,neg\n")[0]["aspects"]) == 2
+
+
+def test_categories_whose_names_resemble_a_shops_columns():
+    rows = "review,star,price_discount,starters,wine_score,thumbsUpCount\nAll of it was fine,1,1,0,-1,1\n"
+    rows += "None of it was,1,-1,1,1,0\n"
+    assert read("a.csv", rows)[0]["annotated"]["categories"] == ["price_discount", "starters", "wine_score"]
+
+
+def test_an_aspect_column_beside_a_target_holds_categories():
+    [record] = read("a.csv", "text,target,aspect,sentiment\nGood soup,soup,food,pos\n")
+    assert record["aspects"] == [{"term": "soup", "start": 5, "end": 9, "category": "food", "label": "positive"}]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id,text,aspect,label\n1,Good soup,soup,\n2,Bad tea,tea,\n3,Good soup,soup,\n",
+        "text,aspect\nGood soup,soup\nBad tea,tea\nGood soup,soup\n",
+    ],
+)
+def test_unlabelled_rows_keep_their_order(rows):
+    assert [record["aspects"] for record in read("a.csv", rows)] == [[{"term": t}] for t in ("soup", "tea", "soup")]
+
+
+def test_totals_are_no_review(capsys):
+    records = read("a.csv", "review,rating\nBoils very fast,5\nAverage,3\nTotal:,8\n")
+    assert [record["text"] for record in records] == ["Boils very fast", "Average"]
+    assert "rows of totals left out: 1" in capsys.readouterr().err
+
+
+def test_the_text_among_other_wordy_columns():
+    assert read("a.csv", "finish,verified_reviews,feedback\nPale Oak Veneer,I like it,1\n")[0]["text"] == "I like it"
+    assert read("a.csv", "guest,comments\nAnn,Lovely\n")[0]["text"] == "Lovely"
+    with pytest.raises(UserError, match="--text_column"):
+        read("a.csv", "Review,Summary\nSuper!,It cools the whole room\n")

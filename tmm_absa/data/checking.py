@@ -18,14 +18,14 @@ def as_name(value: object) -> str:
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() and isinstance(value, float) else name
 
 
-def _tidy(given: Aspect, names: Names) -> Aspect:
+def _tidy(text: str, given: Aspect, names: Names) -> Aspect:
     """The aspect's own keys in their usual order, without the empty ones, and then any others."""
     term, category, label = given.pop("term", None), given.pop("category", None), given.pop("label", None)
     if not _NESTED.isdisjoint((type(term), type(category), type(label))):
         raise BadRow("a term, a category and a label should each be one value, not a list")
     aspect: Aspect = {}
     spelling = "" if term is None else str(term).strip().lower()
-    is_implicit = spelling in _NO_TERM
+    is_implicit = spelling in _NO_TERM and str(term) not in text
     if spelling and not is_implicit:
         aspect["term"] = str(term)
     for key in ("start", "end", "ordinal"):
@@ -34,7 +34,7 @@ def _tidy(given: Aspect, names: Names) -> Aspect:
             aspect[key] = number
     if category is not None and (category := names.category(str(category))):
         aspect["category"] = category
-    if label is not None and not (is_implicit and label == "none") and (label := names.label(str(label))):
+    if label is not None and (aspect or label != "none") and (label := names.label(str(label))):
         aspect["label"] = label
     if not aspect.keys() - {"start", "end", "ordinal"} and aspect.get("end", 0) <= 0:
         return {}  # the row of a text that has no aspects
@@ -84,7 +84,7 @@ def _aspects(number: int, text: str, given: list[Any], source: Source, names: Na
             continue
         row = item.pop(ROW, number)
         try:
-            aspect = _tidy(item, names)
+            aspect = _tidy(text, item, names)
         except BadRow as problem:
             source.reject(row, problem)
             continue

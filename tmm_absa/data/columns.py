@@ -17,10 +17,11 @@ USUAL_NAMES = {
     role: names.split()
     for role, names in {
         "text": "text sentence sentencetext reviewtext reviewbody reviewcontent reviewstext rawtext review content "
-        "body comment tweet feedback",
+        "body comment tweet feedback reviews comments",
         "id": "id sentenceid sentid textid sid",
         "review_id": "reviewid rid",
-        "term": "term aspectterm span targetterm opiniontarget target aspect aspectterms aspects terms entity",
+        "term": "term aspectterm span targetterm opiniontarget targetentity target aspect aspectterms "
+        "aspects terms entity",
         "category": "aspectcategory category aspectcategories categories",
         "label": "label polarity sentiment aspectpolarity aspectsentiment aspectlabel sentimentpolarity "
         "sentimentlabel labels polarities sentiments class grade",
@@ -31,7 +32,7 @@ USUAL_NAMES = {
 }
 ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names}
 BESIDE_TEXT = re.compile(
-    r"title|summary|headline|heading|name|author|user|url|link|date|time|address|location|reply|response|product|^id$"
+    r"title|headline|heading|name|author|user|url|link|date|(?<!sen)time|address|location|reply|response|product|^id$"
 )
 _NOT_MENTIONED = {"none", "absent", "unknown", "notmentioned", "nomention", "unmentioned", "notapplicable"}
 
@@ -62,6 +63,12 @@ def not_mentioned(cell: str) -> bool:
     return is_missing(cell) or plain(cell) in _NOT_MENTIONED or canonical_label(cell) == "-2"
 
 
+def varies(cells: list[Any], within: list[Any]) -> bool:
+    """Whether rows that agree in the second column differ in the first."""
+    pairs = {(str(key), canonical_label(cell)) for key, cell in zip(within, cells, strict=True) if not is_missing(key)}
+    return len(pairs) > len({key for key, _ in pairs})
+
+
 def find_column(source: Source, sample: Sample, name: str) -> str:
     for column in sorted(sample, key=lambda column: column != name):
         if column.casefold() == name.strip().casefold():
@@ -72,25 +79,21 @@ def find_column(source: Source, sample: Sample, name: str) -> str:
 def _text_column(source: Source, sample: Sample) -> str:
     sample = {name: cells for name, cells in sample.items() if not any(isinstance(c, list | dict) for c in cells)}
     prose = [name for name, cells in sample.items() if mostly(is_prose, cells)]
+    worded = [name for name, cells in sample.items() if mostly(lambda cell: not is_code(cell), cells)]
     usual = [name for usual in USUAL_NAMES["text"] for name in sample if plain(name) == usual]
     unknown = [name for name in prose if plain(name) not in ROLE_OF]
-    for candidates in (
+    likely = [name for name in unknown if not BESIDE_TEXT.search(plain(name))]
+    hinted = [name for name in likely if re.search("review|text|comment", plain(name))]
+    choices = (
         [name for name in usual if plain(name) == "text" or name in prose][:1],
-        [name for name in unknown if not BESIDE_TEXT.search(plain(name))],
-        usual[:1],
-        [name for name in sample if re.search("review|text|comment", plain(name)) and name in prose],
+        # A `review` of a word or two beside a column of running text may be the review or its title.
+        [name for name in usual if name in worded][:1] + (hinted or likely),
         unknown,
-        [
-            name
-            for name in sample
-            if plain(name) not in ROLE_OF and mostly(lambda cell: not is_code(cell), sample[name])
-        ],
-    ):
-        if len(candidates) == 1:
-            return candidates[0]
-        if len(candidates) > 1:
-            break
-    return ""
+        usual[:1],
+        [name for name in worded if plain(name) not in ROLE_OF],
+    )
+    candidates = next(filter(None, choices), [])
+    return candidates[0] if len(candidates) == 1 else ""
 
 
 def is_code(cell: object) -> bool:

@@ -128,8 +128,6 @@ def _hub_corpus(name: str) -> dict[str, list[Record]]:
     corpus = {}
     for split, rows in dataset.items():
         if (ours := SPLIT_ALIASES.get(split, split)) in SPLITS:
-            if "aspects" in rows.column_names:  # aspects whose keys differ are stored as JSON text, which this decodes
-                rows = rows.remove_columns("aspects").add_column("aspects", rows["aspects"][:])
             try:
                 corpus[ours] = list(read_records(rows))
             except UserError as error:

@@ -16,7 +16,7 @@ _SPELLINGS = {"positive": "pos", "negative": "neg", NEUTRAL: "neu neut", CONFLIC
 _POLARITIES = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others.split())}
 SIGNS = {"-1": "negative", "0": NEUTRAL, "1": "positive"}
 _SIGN_LOOKAHEAD = 20_000  # texts
-_MISSING = {"", "-", "n/a", "na", "#n/a", "nan", "null"}
+_MISSING = {"", "-", "n/a", "na", "#n/a", "nan", "null", "noaspectcategory"}
 
 # Only for recognising where a file keeps its labels; such a label keeps its own name.
 _SENTIMENT_WORD = (

@@ -47,7 +47,7 @@ def _read_text_file(source: Source) -> Iterator[Draft]:
         return semeval.read_xml(source)
     if 6 * sum(lines.PLACEHOLDER in line for line in head) >= len(head) and not _is_header(head[0]):
         return lines.read_placeholders(source)
-    if lines.MARKED.search(head[0]):
+    if 2 * sum(bool(lines.MARKED.search(line)) for line in head) >= len(head):
         return lines.read_marked(source)
     lines.refuse_unsupported(source, head)
     return read_table(source, grids.read_csv(source)) if _is_table(source, head) else lines.read_plain(source)

@@ -23,6 +23,13 @@ def _is_number(cell: object) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]+", str(cell).strip()))
 
 
+def _is_totals(cells: list[Any]) -> bool:
+    if str(cells[0]).strip(" :").lower() not in ("total", "totals", "grand total", "subtotal", "sum"):
+        return False
+    figures = [cell for cell in cells[1:] if not _is_blank(cell)]
+    return bool(figures) and all(map(_is_number, figures))
+
+
 def _usual_names(cells: list[Any]) -> int:
     return sum(plain(str(cell)) in ROLE_OF for cell in cells)
 
@@ -70,6 +77,8 @@ def _named(source: Source, lines: Iterator[Line]) -> Iterator[Row]:
             gap.clear()
         if len(cells) > width and not all(map(_is_blank, cells[width:])):
             source.reject(number, f"{len(cells)} cells under {width} columns; put quotes around a text with separators")
+        elif _is_totals(cells):
+            source.counts["rows of totals left out"] += 1
         elif cells != [""]:
             if len(cells) < width and not set(names[len(cells) :]) <= set(unnamed):
                 source.counts["rows with fewer cells than the header"] += 1

@@ -1,10 +1,14 @@
 """Label Studio's full JSON export, flattened to rows like those of its JSON-MIN export."""
 
+import re
 from typing import Any
 
-from tmm_absa.data.labels import is_joined
+from tmm_absa.data.labels import is_joined, is_sentiment
 from tmm_absa.data.source import Source
 from tmm_absa.inference.records import Aspect
+
+# A choice of sentiment with any other name, such as `food`, labels that category.
+_WHOLE_TEXT = re.compile(r"(overall|text|review)?[ _-]?(sentiment|polarity|label|choice|class)?s?", re.IGNORECASE)
 
 
 def _regions(source: Source, results: list[dict[str, Any]]) -> list[Any]:
@@ -18,6 +22,8 @@ def _regions(source: Source, results: list[dict[str, Any]]) -> list[Any]:
             regions.setdefault(result.get("id", index), span)["labels"] += tags
         elif tags and all(map(is_joined, tags)):
             regions |= {tag: {"start": None, "labels": [tag]} for tag in tags}
+        elif len(tags) == 1 and is_sentiment(tags[0]) and not _WHOLE_TEXT.fullmatch(result.get("from_name", "")):
+            regions[index] = {"category": result["from_name"], "label": tags[0]}
         else:
             source.counts["results that mark no span, left out"] += 1
     # Results with no region among them are passed on, to be refused with their row.

@@ -65,6 +65,9 @@ def _marked_items(source: Source) -> Iterator[Item]:
         marked, *rest = _LABELS_FOLLOW.split(line, maxsplit=1)
         parts = MARKED.split(marked)
         labels = rest[0].split(",") if rest else [""] * (len(parts) // 2)
+        if len(parts) == 1 and rest:  # SemEval 2016's implicit targets come out so
+            source.counts["labels on lines that mark no term, left out"] += 1
+            labels = []
         if len(labels) != len(parts) // 2:
             source.reject(number, f"{len(parts) // 2} marked terms, but {len(labels)} labels")
             continue

@@ -87,12 +87,22 @@ def read_json(source: Source) -> Iterator[Row]:
         raise source.refusal(f"not valid JSON: {error}") from None
 
 
+def _decoded(value: Any, feature: Any) -> Any:
+    """The datasets library stores a class as its number, and objects whose keys differ as JSON text."""
+    if value is None or not isinstance(feature, dict):
+        return value
+    if feature.get("_type") == "ClassLabel":
+        return feature["names"][value] if value >= 0 else None
+    if feature.get("_type") == "Json":
+        return _decode(value)
+    if isinstance(value, list):
+        return [_decoded(item, feature.get("feature")) for item in value]
+    return {key: _decoded(item, feature.get(key)) for key, item in value.items()} if isinstance(value, dict) else value
+
+
 def _arrow_rows(schema: Any, batches: Iterable[Any]) -> Iterator[Row]:
-    """Class numbers take the names that the datasets library stored with them."""
-    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
-    classes = {name: dict(enumerate(feature["names"])) for name, feature in features.items() if "names" in feature}
-    for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
-        yield number, jsonable(row) | {name: names.get(row[name]) for name, names in classes.items() if name in row}
+    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features")
+    return enumerate((_decoded(jsonable(row), features) for batch in batches for row in batch.to_pylist()), 1)
 
 
 def read_parquet(source: Source) -> Iterator[Row]:

@@ -38,9 +38,9 @@ def _is_aspect(item: Any) -> bool:
     if isinstance(item, dict):
         roles = {_KEYS.get(plain(str(key))) for key in item}
         return "label" in roles and bool(roles & {"term", "category", "start"})
-    return (_is_triple(item) and isinstance(item[2], str)) or (
-        isinstance(item, str) and is_joined(item) and "#" in item
-    )
+    if isinstance(item, list | tuple):
+        return (_is_triple(item) and isinstance(item[2], str)) or (len(item) > 1 and is_sentiment(item[-1]))
+    return isinstance(item, str) and is_joined(item) and "#" in item
 
 
 def _labels_categories(cell: dict[str, Any]) -> bool:
@@ -72,6 +72,33 @@ def _tagged(aspect: Aspect, tags: list[Any]) -> list[Aspect]:
     ]
 
 
+def _by_position(name: str, item: list[Any] | tuple[Any, ...]) -> Aspect | None:
+    """`["food", "positive"]`, `[[5, 9], "soup", "positive"]` or `["food", ["soup", 5, 9], "positive"]`."""
+    *parts, label = [part for one in item for part in (one if isinstance(one, list | tuple) else [one])]
+    numbers, words = [part for part in parts if type(part) is int], [part for part in parts if type(part) is not int]
+    if len(numbers) == 2 and len(words) in (1, 2):
+        category = words[0] if len(words) == 2 else None
+        return {"term": words[-1], "start": numbers[0], "end": numbers[1], "category": category, "label": label}
+    if len(words) == len(parts) == 1:
+        return {"category" if "categor" in plain(name) else "term": words[0], "label": label}
+    return None
+
+
+def _by_key(item: dict[str, Any]) -> Aspect:
+    aspect: Aspect = {}
+    roles = {key: _KEYS.get(plain(str(key))) or key for key in item}
+    if "aspect" in item and any(role == "term" and key not in ("aspect", "text") for key, role in roles.items()):
+        roles["aspect"] = "category"  # as in `target, aspect, sentiment`
+    for key, role in roles.items():
+        aspect[key if role in aspect or (role != key and role in item) else role] = item[key]
+    if isinstance(aspect.get("term"), list):  # tokens, so the offsets count tokens too
+        aspect |= {"term": " ".join(map(str, aspect["term"])), "start": None, "end": None}
+    for key in sorted(aspect.keys() - {"term", "category", "start", "end", "score"}):
+        if "label" not in aspect and is_sentiment(aspect[key]):
+            aspect["label"] = aspect.pop(key)
+    return aspect
+
+
 def _aspect(name: str, item: Any) -> Aspect | str:
     if _is_triple(item):
         return {"start": item[0], "end": item[1], "label": item[2]}
@@ -79,19 +106,20 @@ def _aspect(name: str, item: Any) -> Aspect | str:
         return item
     if isinstance(item, str) and is_joined(item):
         return {"label": item}
-    if isinstance(item, dict):
-        aspect: Aspect = {}
-        for key, value in item.items():
-            role = _KEYS.get(plain(str(key))) or key
-            aspect[key if role in aspect or (role != key and role in item) else role] = value
-        if isinstance(aspect.get("term"), list):
-            aspect["term"] = " ".join(map(str, aspect["term"]))
-        if aspect.keys() & {"term", "category", "start"}:
-            for key in sorted(aspect.keys() - {"term", "category", "start", "end", "score"}):
-                if "label" not in aspect and is_sentiment(aspect[key]):
-                    aspect["label"] = aspect.pop(key)
-            return aspect
+    if isinstance(item, list | tuple) and _is_aspect(item) and (placed := _by_position(name, item)):
+        return placed
+    if isinstance(item, dict) and (aspect := _by_key(item)).keys() & {"term", "category", "start"}:
+        return aspect
     raise BadRow(f"cannot read {str(item)[:60]!r} in {name!r} as an aspect; --text_only leaves the labels aside")
+
+
+def _are_ours(items: list[Any]) -> bool:
+    """Aspects as a record has them. Predicted ones also carry whatever other cells they were asked for with."""
+    if set(map(type, items)) - {dict}:
+        return False
+    keys = set().union(*items)
+    others = keys - _RECORD_KEYS
+    return not others or ("score" in keys and not any(plain(str(key)) in _KEYS for key in others))
 
 
 def row_aspects(row: dict[str, Any], names: list[str]) -> list[Any] | None:
@@ -108,7 +136,7 @@ def row_aspects(row: dict[str, Any], names: list[str]) -> list[Any] | None:
             items = [term.strip() for term in re.split("[,;|]", cell) if term.strip()]
         if items is None:
             raise BadRow(f"{name!r} should be a list of aspects")
-        if name == "aspects" and all(type(item) is dict and item.keys() <= _RECORD_KEYS for item in items):
+        if name == "aspects" and _are_ours(items):
             aspects += items
         else:
             aspects += _merge_tags([_aspect(name, item) for item in items])

@@ -85,8 +85,9 @@ def _with_texts(source: Source, rows: Iterable[Row], roles: dict[str, str]) -> I
             source.reject(number, "it has a label but no text; repeat the text on the row of each aspect")
 
 
-def _row_per_aspect(source: Source, rows: Iterable[Row], roles: dict[str, str], is_joined: bool) -> Iterator[Draft]:
-    if "label" in roles:
+def _row_per_aspect(source: Source, rows: Iterable[Row], roles: dict[str, str], sample: Sample) -> Iterator[Draft]:
+    is_joined = has_joined_labels(sample, roles)
+    if "label" in roles and columns.filled(sample[roles["label"]]):
         groups = _gathered(_with_texts(source, rows, roles))
     else:
         groups = (list(group) for _, group in groupby(rows, key=lambda row: (row[1].get("id"), row[1]["text"])))
@@ -146,7 +147,7 @@ def read_table(source: Source, rows: Iterator[Row]) -> Iterator[Draft]:
     displaced = [key for key in _RECORD_KEYS if key in others and key not in aspect_roles.values()]
     rows = _renamed(source, chain(head, rows), roles, displaced)
     if aspect_roles:
-        return _row_per_aspect(source, rows, aspect_roles, has_joined_labels(others, aspect_roles))
+        return _row_per_aspect(source, rows, aspect_roles, others)
     if categories:
         return _column_per_category(source, rows, categories)
     if source.options.text_only:
