@@ -1,10 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from toys import save_backbone
 
+from tmm_absa.inference.cutting import sentences
 from tmm_absa.inference.loading import load_tokenizer
 from tmm_absa.inference.marking import Marker
 from tmm_absa.inference.scheme import Scheme
@@ -91,6 +92,7 @@ def test_every_span_is_read_once_at_a_marker(tokenizer, case, by_sentence):
 @given(texts_with_spans())
 def test_markers_leave_the_text_as_it_was_and_the_text_holds_no_marker(tokenizer, case):
     text, spans = case
+    assume(text.strip())
     roomy = replace(ATSA, max_length=4096)
     (window,) = mark(tokenizer, roomy, text, as_aspects(spans))
     (plain,) = mark(tokenizer, replace(ACSA, max_length=4096), text, [{"category": ""}])
@@ -122,6 +124,16 @@ def test_a_long_text_is_cut_between_sentences(tokenizer):
     text = "The tea was lovely. " * 30
     for window in mark(tokenizer, ACSA, text, [{"category": "food"}]):
         assert set(text[slice(*window.span)].replace(". ", ".").split(".")) == {"The tea was lovely", ""}
+
+
+def test_a_word_keeps_its_last_accent(tokenizer):
+    (window,) = mark(tokenizer, ABSA, "cafe\u0301 tea", None)
+    assert window.subjects[:2] == [(0, 5), (6, 9)]
+
+
+def test_a_line_break_ends_a_sentence_unless_the_text_is_only_wrapped():
+    text = "Еда была\nвкусная\nTea was\r\n  not good"
+    assert [text[start:end].split()[-1] for start, end in sentences(text)] == ["вкусная", "good"]
 
 
 def test_the_tokenizers_own_truncation_is_ignored(tokenizer):

@@ -5,17 +5,20 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from toys import save_backbone, toy_records
-from transformers import AutoModelForTokenClassification, BertConfig, GPT2Config
+from transformers import AutoModelForTokenClassification, BertConfig, GPT2Config, TrainingArguments
 
 from modeling_tmm import MODEL_CLASSES
 from tmm_absa.data.annotated import with_annotated
 from tmm_absa.data.corpora import load_corpus
 from tmm_absa.inference.batching import batches_by_length
 from tmm_absa.inference.marking import Window
+from tmm_absa.inference.torch_runtime import torch_predictor
 from tmm_absa.messages import UserError
 from tmm_absa.training.backbone import prepare
 from tmm_absa.training.collator import FixedShape, MultiAspectCollator
 from tmm_absa.training.ordering import OrderedByLength
+from tmm_absa.training.trainer import build_trainer
+from tmm_absa.training.validation import Validation
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RECORDS = with_annotated(toy_records(16))
@@ -99,6 +102,32 @@ def test_absence_is_taught_only_for_what_was_labelled(backbone):
         [-100, 1, -100],
     ]
     assert set(examples[3]["labels"]) == {-100}
+
+
+def test_prediction_keeps_as_many_categories_in_a_window_as_training_did(tmp_path):
+    backbone = save_backbone(tmp_path, max_position_embeddings=512)
+    aspects = [{"category": f"room {number}", "label": ["good", "bad"][number % 2]} for number in range(20)]
+    model, tokenizer, (example,) = prepare(str(backbone), "absa", with_annotated([{"text": "Tea", "aspects": aspects}]))
+    marker = torch_predictor(model, tokenizer).marker
+    assert [window.input_ids for window in marker.mark(["Tea"], [None])[0]] == [example["input_ids"]]
+
+
+def test_training_on_a_few_longer_texts_still_reads_by_sentence(backbone, atsa_model):
+    longer = [{**record, "text": record["text"] + " It rained."} for record in RECORDS[:4]]
+    assert prepare(str(atsa_model), "atsa", RECORDS + longer)[0].config.tmm["by_sentence"]
+    assert not prepare(str(backbone), "atsa", RECORDS + longer)[0].config.tmm["by_sentence"]
+
+
+def test_fixed_shapes_leave_validation_as_it_is(atsa_model, tmp_path):
+    records = with_annotated([record for record in toy_records(60, seed=5) if record["aspects"]])
+    model, tokenizer, examples = prepare(str(atsa_model), "atsa", records)
+    validation = Validation(records, torch_predictor(model, tokenizer).marker, keep_conflict=False)
+    scores = []
+    for compiled in False, True:
+        training = TrainingArguments(tmp_path, per_device_train_batch_size=16, remove_unused_columns=False)
+        training.torch_compile = compiled  # set late, it fixes the shapes and compiles nothing
+        scores.append(build_trainer(model, training, examples, validation).evaluate()["eval_accuracy"])
+    assert scores[0] == scores[1] > 0.8
 
 
 @given(st.lists(st.integers(3, 60), min_size=1, max_size=40))

@@ -1,9 +1,11 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
-from toys import toy_records
+from toys import toy_records, write_records
 
+from tmm_absa.inference.bulk import predict_file
 from tmm_absa.inference.loading import load_model, load_predictor
 from tmm_absa.inference.pipeline import AspectSentimentPipeline
 from tmm_absa.messages import UserError
@@ -113,6 +115,24 @@ def test_an_opinion_outweighs_the_filler_around_it(acsa):
     assert labels([acsa("The tea was okay. " * 40 + "The salmon is very rude. " * 20, aspects=["food"])]) == [
         ["negative"]
     ]
+
+
+def test_a_blank_text_gives_a_category_no_polarity(acsa, absa):
+    assert acsa(["", None], aspects=["food"]) == absa([" ", ""], aspects=["food"]) == [[{"category": "food"}]] * 2
+
+
+def test_a_data_frame_is_read_by_its_rows(atsa):
+    texts = [TEA, "Lovely tea", "No drink"]
+    assert atsa(pd.DataFrame({"text": texts, "stars": 3}), aspects=["tea"]) == atsa(texts, aspects=["tea"])
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])
+def test_half_an_emoji_costs_no_row_and_no_offset(atsa_model, tmp_path, suffix):
+    source = write_records(tmp_path / "in.jsonl", [{"text": "\ud83d \\ud83d tea 😀", "aspects": [{"term": "tea"}]}])
+    predict_file(source, str(atsa_model), tmp_path / f"out{suffix}")
+    read = {".jsonl": lambda path: [json.loads(path.read_text())], ".csv": pd.read_csv, ".parquet": pd.read_parquet}
+    written = read[suffix](tmp_path / f"out{suffix}")
+    assert (written[0]["text"] if suffix == ".jsonl" else written["text"][0])[1:] == " \\ud83d tea 😀"
 
 
 def test_a_gold_label_is_never_returned_as_a_prediction(atsa):

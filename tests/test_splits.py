@@ -156,3 +156,17 @@ def test_the_halves_of_mams_merge_without_leaking(data_dir):
 def test_the_wrong_half_of_mams_is_refused(data_dir):
     with pytest.raises(UserError, match=r"mams-acsa labels only categories.*--task acsa"):
         load_splits(DataArguments(task="atsa", dataset_name=["mams-acsa"]))
+
+
+def test_a_review_that_is_spread_over_two_files_stays_on_one_side(tmp_path):
+    def sentences(word):
+        aspects = [{"category": "food", "label": "positive"}]
+        return [{"text": f"{word} {number}", "review_id": f"r{number}", "aspects": aspects} for number in range(100)]
+
+    files = [
+        write_records(tmp_path / "a.jsonl", sentences("Lovely")),
+        write_records(tmp_path / "b.jsonl", sentences("Tasty")[::-1]),
+    ]
+    splits = load_splits(DataArguments(task="acsa", train_file=list(map(str, files))))
+    assert (len(splits.train), len(splits.validation)) == (180, 20)
+    assert not {record["review_id"] for record in splits.train} & {record["review_id"] for record in splits.validation}

@@ -9,14 +9,20 @@ import sentencex
 
 Span = tuple[int, int]
 
-# Reviewers end sentences with a bare line break; before a lower-case letter, it is only wrapped text.
-_LINE_START = re.compile(r"\n(?=[^a-z\n])")
+_LINE_BREAK = re.compile(r"\n\s*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def encodable(text: str) -> str:
+    """With the same offsets, but no half of an emoji, which an export that cuts texts short leaves behind."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def sentences(text: str, unbroken: list[Span] | None = None) -> list[Span]:
     """The spans of the sentences, which cover the text. No cut falls inside a span of `unbroken`."""
-    cuts = {boundary["start_index"] for boundary in sentencex.get_sentence_boundaries("en", text)}
-    cuts.update(match.end() for match in _LINE_START.finditer(text))
+    cuts = {boundary["start_index"] for boundary in sentencex.get_sentence_boundaries("en", encodable(text))}
+    # Reviewers end sentences with a bare line break; before a lower-case letter, it is only wrapped text.
+    cuts.update(line.end() for line in _LINE_BREAK.finditer(text) if not text[line.end() : line.end() + 1].islower())
     for start, end in unbroken or []:
         cuts.difference_update(range(start + 1, end))
     return list(pairwise(sorted(cuts | {0, len(text)})))

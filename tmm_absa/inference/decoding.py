@@ -70,9 +70,9 @@ def _labelled(
     words = list(spans)
     for aspect in asked:
         subject = scheme.subject(aspect) if aspect.get("found", True) else None
-        if isinstance(subject, str):
+        if isinstance(subject, str) and categories:
             yield {**aspect, **_verdict(scheme, _pooled(scheme, categories[subject]))}
-        elif subject is not None and spans:
+        elif isinstance(subject, tuple) and spans:
             read_at = words[words_under(words, subject)[0]] if scheme.task == "absa" else subject
             yield {**aspect, **_verdict(scheme, spans[read_at].polarity)}
         else:
@@ -91,7 +91,8 @@ def _found_terms(scheme: Scheme, text: str, words: dict[Span, Reading]) -> Itera
         terms[-1].append(word)
         previous = reading
     for term in terms:
-        start, end = term[0][0], term[-1][1]
+        start = term[0][0]
+        end = start + len(text[start : term[-1][1]].rstrip(",;:!? "))  # a token such as `),` holds both
         if any(character.isalnum() for character in text[start:end]):
             yield {"term": text[start:end], "start": start, "end": end, **_verdict(scheme, words[term[0]].polarity)}
 

@@ -8,6 +8,7 @@ The plain text is tokenized first and marker ids are put in after, so markers ne
 """
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,11 +17,12 @@ from itertools import count
 
 from tokenizers import Encoding, Tokenizer
 
-from .cutting import Span, sentences, stripped, token_windows
+from .cutting import Span, encodable, sentences, stripped, token_windows
 from .records import Aspect, splits_word
 from .scheme import ASPECT_END, ASPECT_START, Scheme
 
 Subject = Span | str  # a term's or a word's span, or a category
+Tail = tuple[list[int], list[tuple[int, str]]]  # marked categories: their tokens, and where each is read
 
 
 @dataclass
@@ -48,18 +50,21 @@ class Marker:
 
     def mark(self, texts: list[str], aspects: list[list[Aspect] | None]) -> list[list[Window]]:
         """The windows of each text. Every aspect that the model can judge is in one, however long the text."""
-        distinct = (dict.fromkeys(map(self.scheme.subject, given or [])) for given in aspects)
-        subjects = [[subject for subject in of_text if subject is not None] for of_text in distinct]
-        pieces = [(i, piece) for i, text in enumerate(texts) for piece in self._pieces(text, subjects[i])]
-        encodings = self._as_text().encode_batch(
-            [texts[i][start:end] for i, (start, end, _) in pieces], add_special_tokens=False
-        )
-        windows: list[list[Window]] = [[] for _ in texts]
-        for (i, (start, end, spans)), encoding in zip(pieces, encodings, strict=True):
-            categories = [subject for subject in subjects[i] if isinstance(subject, str)]
-            if self.scheme.task == "absa":
-                categories = list(dict.fromkeys(self.scheme.categories + categories))
-            windows[i].extend(self._windows(texts[i], (start, end), encoding, spans, categories))
+        texts = [encodable(text) for text in texts]
+        pieces = [self._pieces(text, given or []) for text, given in zip(texts, aspects, strict=True)]
+        parts = [text[start:end] for text, of_text in zip(texts, pieces, strict=True) for start, end in of_text]
+        encodings = iter(self._as_text().encode_batch(parts, add_special_tokens=False))
+        windows = []
+        for text, given, of_text in zip(texts, aspects, pieces, strict=True):
+            asked = [subject for subject in map(self.scheme.subject, given or []) if isinstance(subject, str)]
+            tails = self.tails(self.scheme.categories + asked if self.scheme.task == "absa" else asked)
+            windows.append(
+                [
+                    window
+                    for piece, spans in of_text.items()
+                    for window in self._windows(text, piece, next(encodings), spans, tails)
+                ]
+            )
         return windows
 
     def _as_text(self) -> Tokenizer:
@@ -69,18 +74,19 @@ class Marker:
         self.tokenizer.encode_special_tokens = True
         return self.tokenizer
 
-    def _pieces(self, text: str, subjects: list[Subject]) -> Iterator[tuple[int, int, list[Span]]]:
+    def _pieces(self, text: str, given: list[Aspect]) -> dict[Span, list[Span]]:
         """The parts of the text to tokenize, each with the given spans that start in it."""
-        spans = sorted(subject for subject in subjects if not isinstance(subject, str))
-        whole = not (self.scheme.by_sentence and text.strip())
-        for start, end in [(0, len(text))] if whole else sentences(text, spans):
+        spans = sorted({subject for subject in map(self.scheme.subject, given) if isinstance(subject, tuple)})
+        pieces = {}
+        for start, end in sentences(text, spans) if self.scheme.by_sentence else [(0, len(text))]:
             own = spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))]
             start, end = stripped(text, start, end)
-            if own if self.scheme.task == "atsa" else start < end or (whole and subjects):
-                yield start, end, own
+            if own if self.scheme.task == "atsa" else start < end:
+                pieces[start, end] = own
+        return pieces
 
     def _windows(
-        self, text: str, piece: Span, encoding: Encoding, spans: list[Span], categories: list[str]
+        self, text: str, piece: Span, encoding: Encoding, spans: list[Span], tails: list[Tail]
     ) -> Iterator[Window]:
         ids = [self._disarmed.get(index, index) for index in encoding.ids]
         offsets = [(piece[0] + start, piece[0] + end) for start, end in encoding.offsets]
@@ -90,7 +96,6 @@ class Marker:
         elif self.scheme.terms:
             read_at = words_of(text, offsets)
 
-        tails = self._tails(categories)
         room = self.scheme.max_length - 2 - max(len(tail) for tail, _ in tails)
         boundaries = []
         if len(ids) > room:
@@ -130,11 +135,11 @@ class Marker:
             marked_offsets += [offset] * len(around)
         return marked, marked_offsets, read_at
 
-    def _tails(self, categories: list[str]) -> list[tuple[list[int], list[tuple[int, str]]]]:
+    def tails(self, categories: list[str]) -> list[Tail]:
         """`[AS] food [AS] staff`, in as many parts as it takes to leave half of a window to the text."""
         room = self.scheme.max_length // 2
-        tails: list[tuple[list[int], list[tuple[int, str]]]] = [([], [])]
-        for category in categories:
+        tails: list[Tail] = [([], [])]
+        for category in dict.fromkeys(categories):
             marked = [self.start_id, *self._name_ids(category)][:room]
             if len(tails[-1][0]) + len(marked) > room:
                 tails.append(([], []))
@@ -158,6 +163,8 @@ def words_of(text: str, offsets: Sequence[Span]) -> list[tuple[int, Span]]:
         start, end = stripped(text, *offset)
         if start == end:
             continue
+        while end < len(text) and unicodedata.category(text[end])[0] == "M":  # accents that the tokenizer strips
+            end += 1
         if words and (start < words[-1][1][1] or splits_word(text, start)):
             first, (word_start, word_end) = words[-1]
             words[-1] = first, (word_start, max(end, word_end))

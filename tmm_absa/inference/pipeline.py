@@ -31,6 +31,8 @@ class AspectSentimentPipeline(Pipeline):
         """`aspects` applies to each text that has none of its own. Batches go by tokens, whatever `batch_size` is."""
         if isinstance(inputs, str | Mapping):
             return next(self._stream([inputs], aspects))
+        if hasattr(inputs, "iterrows"):  # a DataFrame iterates over its column names
+            inputs = inputs.to_dict("records")
         results = self._stream(inputs, aspects)
         return results if isinstance(inputs, Iterator) else list(results)
 

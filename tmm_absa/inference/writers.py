@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -25,10 +26,13 @@ ASPECT_TYPES = {
 }
 ANNOTATED_TYPE = pa.struct({"terms": pa.bool_(), "categories": pa.list_(pa.string())})
 BLOCK_BYTES = 1 << 20
+# Neither CSV nor Parquet can hold one, so it becomes the replacement character, at the same offset.
+_HALF_EMOJI = re.compile(rb"(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}")
 
 
 def json_lines(records: Iterable[Record]) -> bytes:
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return lines.encode(errors="backslashreplace")  # half an emoji stays a JSON escape
 
 
 def write_csv(source: Path, target: Path) -> None:
@@ -79,7 +83,7 @@ CONVERTERS: dict[str, Callable[[Path, Path], None] | None] = {
 def _blocks(source: Path) -> Iterator[list[Record]]:
     with source.open("rb") as file:
         while lines := file.readlines(BLOCK_BYTES):
-            yield [json.loads(line) for line in lines]
+            yield [json.loads(_HALF_EMOJI.sub(rb"\1\\ufffd", line)) for line in lines]
 
 
 def _cell(value: Any) -> object:

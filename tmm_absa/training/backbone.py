@@ -30,13 +30,15 @@ def prepare(
 
     # Training reads each text whole where it can, since a category's label belongs to the whole text.
     scheme = _scheme(task, records, _window_limit(config, max_length), keep_conflict, earlier)
-    examples = training_examples(records, Marker(tokenizer.backend_tokenizer, scheme))
-    longest = max(
-        SHORTEST_WINDOW, *(len(example["input_ids"]) for example in examples), earlier.max_length if earlier else 0
-    )
-    scheme = replace(scheme, max_length=min(scheme.max_length, longest), by_sentence=_by_sentence(task, records))
+    marker = Marker(tokenizer.backend_tokenizer, scheme)
+    examples = training_examples(records, marker)
+    needed = [len(example["input_ids"]) for example in examples]
+    needed += [2 * len(tail) for tail, _ in marker.tails(scheme.categories)]  # so that they stay in one window
+    needed += [earlier.max_length if earlier else SHORTEST_WINDOW]
+    by_sentence = _by_sentence(task, records, earlier)
+    scheme = replace(scheme, max_length=min(scheme.max_length, max(needed)), by_sentence=by_sentence)
 
-    config.update({**scheme.to_config(), "use_cache": False})
+    config.update({**scheme.to_config(), "use_cache": False, "output_hidden_states": False, "output_attentions": False})
     model = load_weights(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
     if earlier:
         _reuse_head(model, load_weights(name))
@@ -63,10 +65,10 @@ def _scheme(task: str, records: list[Record], max_length: int, keep_conflict: bo
     return Scheme(task, sorted(labels), terms and task != "acsa", categories if task != "atsa" else [], max_length)
 
 
-def _by_sentence(task: str, records: list[Record]) -> bool:
+def _by_sentence(task: str, records: list[Record], earlier: Scheme | None) -> bool:
     """An `acsa` model cannot tell which sentence a category is about, so it reads as much as it can at once."""
     single = sum(len(sentences(record["text"])) <= 1 for record in records)
-    return task != "acsa" and single >= 0.9 * len(records)
+    return task != "acsa" and single >= (0.5 if earlier and earlier.by_sentence else 0.9) * len(records)
 
 
 @torch.no_grad()
@@ -76,9 +78,8 @@ def _start_markers(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -
         model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
     vectors = model.get_input_embeddings().weight
     for marker, bracket in (ASPECT_START, " ["), (ASPECT_END, "]"):
-        vectors[tokenizer.convert_tokens_to_ids(marker)] = vectors[
-            tokenizer.encode(bracket, add_special_tokens=False)[-1]
-        ]
+        bracket_id = tokenizer.encode(bracket, add_special_tokens=False)[-1]
+        vectors[tokenizer.convert_tokens_to_ids(marker)] = vectors[bracket_id]
 
 
 @torch.no_grad()

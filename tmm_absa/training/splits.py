@@ -36,8 +36,10 @@ def load_splits(data: DataArguments, dataset: Any = None, scheme: Scheme | None 
         for split in ("train", "validation"):
             if split in source.splits:
                 source.splits[split] = _labelled(source.splits[split], data, split, left_out)
-        if "train" in source.splits and "validation" not in source.splits and not data.validation_file:
-            source.splits["train"], source.splits["validation"] = split_by_review(source.splits["train"])
+    if not data.validation_file:
+        _hold_out_validation(
+            [source for source in sources if "train" in source.splits and "validation" not in source.splits]
+        )
     given = {
         split: _joined([source.splits.get(split, []) for source in sources], merge=data.task == "absa")
         for split in SPLITS
@@ -49,12 +51,26 @@ def load_splits(data: DataArguments, dataset: Any = None, scheme: Scheme | None 
         left_out["`conflict` polarities in training"] = labels_of(train, data.task)[CONFLICT]
     for what, count in (+left_out).items():
         note(f"Left out: {count:,} {what}")
+    trained_reviews = {record.get("review_id") for record in train} - {None}
+    if count := sum(record.get("review_id") in trained_reviews for record in validation + test):
+        # Not left out: files that are numbered separately share ids by chance.
+        note(f"{count:,} validation and test texts have the review_id of a training text, which may flatter the scores")
     shared = set(map(text_key, test)).intersection(map(text_key, given["train"] + given["validation"]))
     described = {
         split: _described(split, given[split], kept, sources)
         for split, kept in zip(SPLITS, (train, validation, test), strict=True)
     }
     return Splits(train, validation, test, +left_out, shared, described)
+
+
+def _hold_out_validation(sources: list[Source]) -> None:
+    """In one draw over all the sources, since a text or a review may be in several."""
+    _, validation = split_by_review([record for source in sources for record in source.splits["train"]])
+    held_out = set(map(text_key, validation))
+    for source in sources:
+        records = source.splits["train"]
+        source.splits["train"] = [record for record in records if text_key(record) not in held_out]
+        source.splits["validation"] = [record for record in records if text_key(record) in held_out]
 
 
 def split_by_review(records: list[Record]) -> tuple[list[Record], list[Record]]:

@@ -28,6 +28,7 @@ def build_trainer(
     if can_pack(model.config) and training.torch_compile:
         every = examples + (validation.examples if validation else [])
         collator.fixed = FixedShape.fitting(every, training.per_device_train_batch_size)
+        training.per_device_eval_batch_size = collator.fixed.texts  # or padding would come between validation texts
     elif not can_pack(model.config):
         training.train_sampling_strategy = "sequential"
         dataset = OrderedByLength(examples, texts_per_update(training), training.data_seed or training.seed)
