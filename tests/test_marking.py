@@ -136,6 +136,11 @@ def test_a_line_break_ends_a_sentence_unless_the_text_is_only_wrapped():
     assert [text[start:end].split()[-1] for start, end in sentences(text)] == ["вкусная", "good"]
 
 
+def test_a_heading_stays_with_the_sentence_under_it():
+    text = "Food:\n\nLovely.\nService:\nRude."
+    assert [text[start:end].split() for start, end in sentences(text)] == [["Food:", "Lovely."], ["Service:", "Rude."]]
+
+
 def test_the_tokenizers_own_truncation_is_ignored(tokenizer):
     tokenizer("The tea", truncation=True, max_length=4, padding="max_length")
     (window,) = mark(tokenizer, ATSA, "The tea was lovely and the chef was rude", as_aspects([(27, 31)]))

@@ -10,6 +10,7 @@ import sentencex
 Span = tuple[int, int]
 
 _LINE_BREAK = re.compile(r"\n\s*")
+_HEADING_END = re.compile(r":\s+\S")  # "Service:" on a line of its own belongs with what follows
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -23,7 +24,8 @@ def sentences(text: str, unbroken: list[Span] | None = None) -> list[Span]:
     cuts = {boundary["start_index"] for boundary in sentencex.get_sentence_boundaries("en", encodable(text))}
     # Reviewers end sentences with a bare line break; before a lower-case letter, it is only wrapped text.
     cuts.update(line.end() for line in _LINE_BREAK.finditer(text) if not text[line.end() : line.end() + 1].islower())
-    for start, end in unbroken or []:
+    unbroken = [*(unbroken or []), *(heading.span() for heading in _HEADING_END.finditer(text))]
+    for start, end in unbroken:
         cuts.difference_update(range(start + 1, end))
     return list(pairwise(sorted(cuts | {0, len(text)})))
 

@@ -81,20 +81,33 @@ def _labelled(
 
 def _found_terms(scheme: Scheme, text: str, words: dict[Span, Reading]) -> Iterator[Aspect]:
     terms: list[list[Span]] = []
-    previous = None
-    for word, reading in words.items():
-        if reading.mentioned < 0.5:
-            previous = None
-            continue
-        if previous is None or reading.mention[BEGIN] > reading.mention[INSIDE] or word[0] >= previous.window[1]:
-            terms.append([])
-        terms[-1].append(word)
-        previous = reading
+    for word, tag in zip(words, _likeliest_tags(words), strict=True):
+        if tag == BEGIN:
+            terms.append([word])
+        elif tag == INSIDE:
+            terms[-1].append(word)
     for term in terms:
         start = term[0][0]
         end = start + len(text[start : term[-1][1]].rstrip(",;:!? "))  # a token such as `),` holds both
         if any(character.isalnum() for character in text[start:end]):
             yield {"term": text[start:end], "start": start, "end": end, **_verdict(scheme, words[term[0]].polarity)}
+
+
+def _likeliest_tags(words: dict[Span, Reading]) -> list[int]:
+    """Viterbi's path, on which a word is INSIDE only after another word of a term in the same window."""
+    outside, begin, inside = 1.0, 0.0, 0.0
+    came_from, window_end = [], 0
+    for (start, _), reading in words.items():
+        best, best_tag = max((outside, OUTSIDE), (begin, BEGIN), (inside, INSIDE))
+        in_term, in_term_tag = max((begin, BEGIN), (inside, INSIDE))
+        came_from.append((best_tag, best_tag, in_term_tag))
+        outside, begin, inside = (probability + 1e-12 for probability in reading.mention)
+        inside *= in_term / best if start < window_end else 0
+        window_end = reading.window[1]
+    tags = [max((outside, OUTSIDE), (begin, BEGIN), (inside, INSIDE))[1]]
+    for earlier in reversed(came_from):
+        tags.append(earlier[tags[-1]])
+    return tags[-2::-1]
 
 
 def _found_categories(scheme: Scheme, categories: dict[str, list[Reading]]) -> Iterator[Aspect]:
