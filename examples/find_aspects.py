@@ -7,7 +7,7 @@ from transformers import logging, pipeline
 SENTENCES = [
     "The salmon is tasty while the waiter is very rude",
     "Gorgeous screen, but the battery dies before noon.",
-    "Our room was spotless and the staff couldn't have been kinder.",
+    "Our room was spotless and the staff were wonderful.",
     "We drove up on a Thursday.",
 ]
 

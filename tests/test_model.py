@@ -124,7 +124,9 @@ def test_fixed_shapes_leave_validation_as_it_is(atsa_model, tmp_path):
     validation = Validation(records, torch_predictor(model, tokenizer).marker, keep_conflict=False)
     scores = []
     for compiled in False, True:
-        training = TrainingArguments(tmp_path, per_device_train_batch_size=16, remove_unused_columns=False)
+        training = TrainingArguments(
+            tmp_path, per_device_train_batch_size=16, remove_unused_columns=False, use_cpu=True
+        )
         training.torch_compile = compiled  # set late, it fixes the shapes and compiles nothing
         scores.append(build_trainer(model, training, examples, validation).evaluate()["eval_accuracy"])
     assert scores[0] == scores[1] > 0.8
