@@ -53,9 +53,7 @@ def main() -> None:
     parser.add_argument("--format", choices=["jsonl", "parquet", "csv"], default="jsonl", help="of the output")
     args = parser.parse_args()
 
-    print(
-        f"{platform.platform()}, {os.cpu_count()} cores; {args.model or 'tiny model'}; {args.file.name} to {args.format}"
-    )
+    print(f"{platform.platform()}, {os.cpu_count()} cores; {args.model or 'tiny model'}; to {args.format}")
     peaks = []
     with TemporaryDirectory() as folder:
         model = args.model or train_tiny_finder(Path(folder))
