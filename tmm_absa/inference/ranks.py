@@ -46,6 +46,9 @@ def process_group() -> Iterator[None]:
         return
     import torch.distributed as dist
 
+    # Imported once the group exists, the model's libraries keep it alive, and its threads then abort the exit.
+    import tmm_absa.inference.loading  # noqa: F401
+
     # Only records travel, never tensors, and the others wait for as long as the first takes to check the input.
     dist.init_process_group("gloo", timeout=timedelta(days=1))
     try:
