@@ -8,7 +8,8 @@ from saved import read
 
 from tmm_absa.data.labels import canonical_label
 from tmm_absa.data.reading import read_records
-from tmm_absa.inference.writers import json_lines, write_parquet
+from tmm_absa.files import json_lines
+from tmm_absa.inference.writers import write_parquet
 from tmm_absa.messages import UserError
 
 SOUP = {"term": "soup", "start": 5, "end": 9, "label": "positive"}

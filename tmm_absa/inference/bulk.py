@@ -14,12 +14,12 @@ from tqdm import tqdm
 
 from tmm_absa import __version__
 from tmm_absa.data.reading import ReadOptions, read_records
+from tmm_absa.files import file_digest, json_lines
 from tmm_absa.inference import ranks
 from tmm_absa.inference.chunks import Chunks, stored_chunks
-from tmm_absa.inference.output import Output, file_digest
+from tmm_absa.inference.output import Output
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
-from tmm_absa.inference.writers import json_lines
 from tmm_absa.messages import UserError, note
 
 # What decides a model's answers. Its folder may also hold logs, a card, and this very output.

@@ -3,7 +3,6 @@
 Records gather in `NAME.partial`. Beside it, `.NAME.job` says which input and model they come from.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -13,17 +12,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from tmm_absa.files import file_digest, json_lines
 from tmm_absa.inference.records import Record
-from tmm_absa.inference.writers import CONVERTERS, json_lines
+from tmm_absa.inference.writers import CONVERTERS
 from tmm_absa.messages import UserError
 
 # Whatever decides the predictions: {"input", "model", "version"}.
 Job = dict[str, str]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Output:

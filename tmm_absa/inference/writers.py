@@ -30,11 +30,6 @@ BLOCK_BYTES = 1 << 20
 _HALF_EMOJI = re.compile(rb"(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}")
 
 
-def json_lines(records: Iterable[Record]) -> bytes:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    return lines.encode(errors="backslashreplace")  # half an emoji stays a JSON escape
-
-
 def write_csv(source: Path, target: Path) -> None:
     """One row for each aspect of the JSON Lines in `source`, and one for each text that has none."""
     keys = dict.fromkeys(key for block in _blocks(source) for record in block for key in record)

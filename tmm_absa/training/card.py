@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tmm_absa.data.corpora import CORPORA
 from tmm_absa.inference.scheme import Scheme
 from tmm_absa.messages import note
-from tmm_absa.training.folder import RunFolder, file_digest
+from tmm_absa.training.folder import RunFolder, digest_if_present
 
 FIGURES = {
     "accuracy": "Accuracy",
@@ -30,14 +30,14 @@ def write_card(folder: RunFolder, repository: str | None) -> None:
     if not folder.done("train"):
         return
     path = folder.path / "README.md"
-    if "card" in folder.state and file_digest(path) not in (None, folder.state["card"]):
+    if "card" in folder.state and digest_if_present(path) not in (None, folder.state["card"]):
         note(f"{path} has been edited, so it is kept; delete it to have it written afresh")
         return
     scheme = Scheme.from_config(json.loads((folder.path / "config.json").read_bytes()))
     card = model_card(folder.state, scheme, repository or folder.state["done"].get("push", {}).get("repository"))
     if not path.exists() or path.read_bytes() != card.encode():
         path.write_bytes(card.encode())
-    folder.state["card"] = file_digest(path)
+    folder.state["card"] = digest_if_present(path)
     folder.save()
 
 

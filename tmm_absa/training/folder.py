@@ -1,6 +1,5 @@
 """A run's output folder: whose it is, what is finished, and where to resume. `run.json` holds the answers."""
 
-import hashlib
 import json
 import shutil
 from dataclasses import fields
@@ -11,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from tmm_absa import __version__
 from tmm_absa.data.options import ReadOptions
+from tmm_absa.files import file_digest
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import Arguments
 from tmm_absa.training.checkpoints import checkpoints, newest_whole_checkpoint, step_of
@@ -53,7 +53,7 @@ class RunFolder:
             "done": {},
         }
         if not (args.training.do_train or self.is_given_model):
-            self.state["weights"] = file_digest(Path(args.run.model_name_or_path) / WEIGHTS)
+            self.state["weights"] = digest_if_present(Path(args.run.model_name_or_path) / WEIGHTS)
 
     def __enter__(self) -> "RunFolder":
         self.path.mkdir(parents=True, exist_ok=True)
@@ -217,11 +217,8 @@ def read_state(folder: Path) -> dict[str, Any] | None:
     return state
 
 
-def file_digest(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def digest_if_present(path: Path) -> str | None:
+    return file_digest(path) if path.is_file() else None
 
 
 def _same_data(one: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -7,7 +7,7 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import HubArguments
-from tmm_absa.training.folder import RunFolder, file_digest
+from tmm_absa.training.folder import RunFolder, digest_if_present
 from tmm_absa.training.saving import CODE_FILES, MODEL_FILES
 
 UPLOADED = (*MODEL_FILES, *CODE_FILES)
@@ -30,7 +30,7 @@ def reserve_repository(hub: HubArguments, folder: RunFolder) -> str:
 
 
 def push(hub: HubArguments, folder: RunFolder, repository: str) -> None:
-    files = {name: digest for name in UPLOADED if (digest := file_digest(folder.path / name))}
+    files = {name: digest for name in UPLOADED if (digest := digest_if_present(folder.path / name))}
     upload = {"repository": repository, "revision": hub.revision, "files": files}
     if upload.items() <= folder.state["done"].get("push", {}).items():
         return

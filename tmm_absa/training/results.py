@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from tmm_absa.evaluation.absa_metric.figures import identity, is_scored
 from tmm_absa.evaluation.scoring import score_records
+from tmm_absa.files import json_lines
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
 from tmm_absa.messages import note
@@ -38,8 +39,7 @@ def write_test_results(
 ) -> dict[str, float]:
     """Texts whose key is in `seen` were trained or validated on: they are predicted, but not scored."""
     _, predicted, scores = _assess(predictor, gold, keep_conflict, seen)
-    with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in predicted)
+    (folder / "predictions.jsonl").write_bytes(json_lines(predicted))
     if scores:
         _write_scores(folder, "test", scores)
     return scores
