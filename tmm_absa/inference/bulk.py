@@ -17,6 +17,7 @@ from tmm_absa.data.reading import ReadOptions, read_records
 from tmm_absa.files import file_digest, json_lines
 from tmm_absa.inference import ranks
 from tmm_absa.inference.chunks import Chunks, stored_chunks
+from tmm_absa.inference.loading import load_predictor
 from tmm_absa.inference.output import Output
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
@@ -41,8 +42,6 @@ class Model:
 
     @cached_property
     def predictor(self) -> Predictor:
-        from tmm_absa.inference.loading import load_predictor  # torch takes seconds to import
-
         return load_predictor(self.name, ranks.own_device(self.device))
 
     def predict(self, chunk: list[Record]) -> list[Record]:

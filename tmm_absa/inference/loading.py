@@ -1,58 +1,101 @@
-"""A model folder or Hub id, loaded with this package's code and never with the code stored beside it."""
+"""A model folder or Hub id, loaded with this package's code and never with the code stored beside it.
 
+torch and transformers take seconds to import, so they are imported only for a model that runs on them.
+"""
+
+import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
-import transformers
-from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
-
-from modeling_tmm import MODEL_CLASSES, MultiAspectMixin
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.scheme import Scheme
-from tmm_absa.inference.torch_runtime import torch_predictor
 from tmm_absa.messages import UserError
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+    from modeling_tmm import MultiAspectMixin
 
 
 def load_predictor(model: str, device: str | None = None) -> Predictor:
-    loaded, tokenizer = load_model(model)
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    return torch_predictor(loaded.to(device or accelerator or "cpu"), tokenizer)
-
-
-def load_model(model: str, **options: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """For any kind of model. The default device is a GPU if there is one."""
     config = read_config(model)
-    if "tmm" not in config:
-        raise UserError(f"{model} is not a TMM model: train one on it with `tmm train --model_name_or_path {model}`")
+    if "baseline" in config:
+        from tmm_absa.baselines.loading import load_baseline_predictor
+
+        return load_baseline_predictor(model, _torch_device(device))
+    from tmm_absa.inference.torch_runtime import torch_predictor
+
+    device = _torch_device(device)
+    loaded, tokenizer = load_model(model)
+    return torch_predictor(loaded.to(device), tokenizer)
+
+
+def _torch_device(asked: str | None) -> str:
+    import torch
+
     try:
-        Scheme.from_config(config)
-    except ValueError as error:
-        raise UserError(f"{model}: {error}") from None
+        torch.empty(0, device=asked)
+    except (RuntimeError, AssertionError, ImportError):
+        raise UserError(f"There is no device {asked!r} here. Leave --device out, or give --device cpu.") from None
+    return str(asked or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+def load_model(model: str, **options: Any) -> tuple["PreTrainedModel", "PreTrainedTokenizerBase"]:
+    import transformers
+
+    read_scheme(model, read_config(model))
     transformers.logging.disable_progress_bar()
     return load_weights(model, **options), load_tokenizer(model)
 
 
-def load_weights(model: str, **options: Any) -> PreTrainedModel:
+def load_weights(model: str, **options: Any) -> "PreTrainedModel":
     # transformers would otherwise fetch kernels from the Hub, which is more code than the user asked to run.
     return model_class(model, read_config(model)).from_pretrained(model, use_kernels=False, **options)
 
 
-def load_tokenizer(model: str) -> PreTrainedTokenizerBase:
+def load_tokenizer(model: str) -> "PreTrainedTokenizerBase":
+    from transformers import AutoTokenizer
+
     return AutoTokenizer.from_pretrained(model, trust_remote_code=False)
 
 
-def read_config(model: str) -> dict[str, Any]:
+def model_class(model: str, config: dict[str, Any]) -> type["MultiAspectMixin"]:
+    from modeling_tmm import MODEL_CLASSES
+
+    if (family := config.get("model_type", "baseline")) not in MODEL_CLASSES:
+        raise UserError(f"{model} is a {family} model; choose one of {', '.join(MODEL_CLASSES)}")
+    return MODEL_CLASSES[family]
+
+
+def read_scheme(model: str, config: dict[str, Any]) -> Scheme:
+    if "tmm" not in config:
+        raise UserError(f"{model} is not a TMM model: train one on it with `tmm train --model_name_or_path {model}`")
     try:
-        config, _ = PreTrainedConfig.get_config_dict(model)
-    except (OSError, ValueError) as error:
-        cause = "" if Path(model).exists() else ", and no such folder exists"
-        raise UserError(f"cannot load the model {model}{cause}. {str(error).splitlines()[0]}") from None
-    if "model_type" not in config:
+        return Scheme.from_config(config)
+    except ValueError as error:
+        raise UserError(f"{model}: {error}") from None
+
+
+def read_config(model: str) -> dict[str, Any]:
+    path = model_file(model, "config.json")
+    try:
+        config = json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        raise UserError(f"cannot load the model {model}: its config.json is damaged ({error})") from None
+    if not isinstance(config, dict) or not config.keys() & {"model_type", "baseline"}:
         raise UserError(f"{model} has no model's config.json: give a finished model's folder, or a Hub id")
     return config
 
 
-def model_class(model: str, config: dict[str, Any]) -> type[MultiAspectMixin]:
-    if config["model_type"] not in MODEL_CLASSES:
-        raise UserError(f"{model} is a {config['model_type']} model; choose one of {', '.join(MODEL_CLASSES)}")
-    return MODEL_CLASSES[config["model_type"]]
+def model_file(model: str, name: str) -> Path:
+    """In the model's folder, or else in the Hub's cache, which is first brought up to date."""
+    if Path(model).exists():
+        return Path(model, name)
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(str(model), name))
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise UserError(f"cannot load the model {model}, and no such folder exists. {cause}") from None

@@ -27,15 +27,12 @@ def is_first() -> bool:
 
 def own_device(asked: str | None) -> str | None:
     """The device for this process: each one on a machine takes another GPU."""
+    if world_size() == 1 or asked not in (None, "cuda"):
+        return asked
     import torch
 
-    if world_size() > 1 and asked in (None, "cuda") and (gpus := torch.cuda.device_count()):
-        return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % gpus}"
-    try:
-        torch.empty(0, device=asked)
-    except (RuntimeError, AssertionError, ImportError):
-        raise UserError(f"There is no device {asked!r} here. Leave --device out, or give --device cpu.") from None
-    return asked
+    gpus = torch.cuda.device_count()
+    return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % gpus}" if gpus else asked
 
 
 @contextmanager
@@ -47,7 +44,7 @@ def process_group() -> Iterator[None]:
     import torch.distributed as dist
 
     # Imported once the group exists, the model's libraries keep it alive, and its threads then abort the exit.
-    import tmm_absa.inference.loading  # noqa: F401
+    import modeling_tmm  # noqa: F401
 
     # Only records travel, never tensors, and the others wait for as long as the first takes to check the input.
     dist.init_process_group("gloo", timeout=timedelta(days=1))
