@@ -52,8 +52,8 @@ def test_the_folder_is_the_model_with_its_results_and_no_pickle(atsa_model):
 
 def test_a_finished_command_does_nothing(quick, monkeypatch, capsys):
     before, summary = snapshot(quick()), capsys.readouterr().out
-    for work in ("prepare", "load_predictor"):
-        monkeypatch.delattr(run_tmm, work)
+    for work in ("run_tmm.prepare", "tmm_absa.training.stages.load_predictor"):
+        monkeypatch.delattr(work)
     assert snapshot(quick(logging_steps=1, per_device_eval_batch_size=4)) == before
     assert capsys.readouterr().out == summary
 

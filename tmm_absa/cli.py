@@ -9,13 +9,19 @@ from tmm_absa.messages import plain_errors
 
 COMMANDS = {
     "train": "train, evaluate and push a model, with the flags of run_tmm.py",
+    "baseline": "train one of the papers' other models, with the flags of run_baseline.py",
     "convert": "print any supported file as records",
     "check": "show statistics and problems before a long run",
     "predict": "label the given aspects, or find them",
     "score": "score predictions against a gold file",
     "report": "turn predictions into one page for an analyst",
     "explain": "show which words each aspect attends to",
+    "export": "make the fast int8 CPU model",
+    "grid": "run recipes over seeds, skipping what is done",
+    "leaderboard": "tabulate runs beside the published figures",
+    "compare": "tell whether two runs differ by more than noise",
 }
+SCRIPTS = {"train": "run_tmm", "baseline": "run_baseline"}
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -31,8 +37,8 @@ def main(argv: list[str] | None = None) -> None:
         parser.parse_args(argv[:1] or ["--help"])
     name, *flags = argv
     with plain_errors():
-        if name == "train":
-            import_module("run_tmm").main(flags)
+        if name in SCRIPTS:
+            import_module(SCRIPTS[name]).main(flags)
         else:
             command = import_module(f"tmm_absa.commands.{name}")
             command.add_arguments(commands[name])

@@ -18,28 +18,28 @@ from tmm_absa.training.hardware import device_flags
 from tmm_absa.training.schedule import LOWEST_RATE_SHARE
 
 
-def _flag(help: str, default: Any = None) -> Any:
+def flag(help: str, default: Any = None) -> Any:
     return field(default=default, metadata={"help": help})
 
 
 @dataclass
 class DataArguments(ReadOptions):
-    task: Literal["atsa", "acsa", "absa"] = _flag("polarity of given terms, of given categories, or find both too")
-    dataset_name: list[str] = _flag("mams, mams-small, sample, semeval14-restaurants, or a Hub data set; one or more")
-    train_file: list[str] = _flag("one or more labelled files, in any format that `tmm convert` reads")
-    validation_file: str | None = _flag("chooses the checkpoint; by default a tenth of the training reviews")
-    test_file: str | None = _flag("predicted, and scored if it has labels")
-    category_map: list[str] = _flag("OLD=NEW renames a category, and OLD= leaves it out")
-    keep_conflict: bool = _flag("train on and score the label `conflict`", False)
+    task: Literal["atsa", "acsa", "absa"] = flag("polarity of given terms, of given categories, or find both too")
+    dataset_name: list[str] = flag("mams, mams-small, sample, semeval14-restaurants, or a Hub data set; one or more")
+    train_file: list[str] = flag("one or more labelled files, in any format that `tmm convert` reads")
+    validation_file: str | None = flag("chooses the checkpoint; by default a tenth of the training reviews")
+    test_file: str | None = flag("predicted, and scored if it has labels")
+    category_map: list[str] = flag("OLD=NEW renames a category, and OLD= leaves it out")
+    keep_conflict: bool = flag("train on and score the label `conflict`", False)
 
 
 @dataclass
 class RunArguments:
-    model_name_or_path: str = _flag("an encoder, or a finished TMM model to train on from")
-    max_length: int = _flag("the most tokens in one window; a longer text takes several", 512)
-    lowest_rate_share: float = _flag("the embeddings' share of the learning rate; 1 is one rate", LOWEST_RATE_SHARE)
-    threads: int | None = _flag("CPU threads for each process; by default the cores are shared out")
-    overwrite_output_dir: bool = _flag("replace the run that is in --output_dir", False)
+    model_name_or_path: str = flag("an encoder, or a finished TMM model to train on from")
+    max_length: int = flag("the most tokens in one window; a longer text takes several", 512)
+    lowest_rate_share: float = flag("the embeddings' share of the learning rate; 1 is one rate", LOWEST_RATE_SHARE)
+    threads: int | None = flag("CPU threads for each process; by default the cores are shared out")
+    overwrite_output_dir: bool = flag("replace the run that is in --output_dir", False)
 
 
 @dataclass
@@ -88,7 +88,7 @@ DEFAULTS = {
 }
 
 REFUSED = {
-    "train_sampling_strategy": "it would reorder validation and change a resumed run; batches are packed instead",
+    "train_sampling_strategy": "it would reorder validation and change a resumed run; batches are packed or ordered instead",
     "label_smoothing_factor": "the Trainer would take the labels away from the model's own loss",
     "average_tokens_across_devices": "aspects on different devices would weigh differently",
     "dataloader_drop_last": "it would leave validation texts out",
@@ -115,22 +115,42 @@ BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
 
 def parse_arguments(argv: list[str], dataset: Any = None) -> Arguments:
-    kinds: tuple[Any, ...] = (DataArguments, RunArguments, TrainingArguments)
+    given, chosen = read_flags(argv, RunArguments, DEFAULTS, needed=("output_dir", "model_name_or_path"))
+    model, scheme = _model(given.model_name_or_path, Path(given.output_dir), stages_of(given, dataset)["do_train"])
+    return settle(given, chosen, RunArguments, model, scheme, dataset)
+
+
+def read_flags(
+    argv: list[str], run_kind: type[RunArguments], defaults: dict[str, Any], needed: tuple[str, ...]
+) -> tuple[Namespace, dict[str, Any]]:
+    """Every flag, and those that were set to something other than their default."""
+    kinds: tuple[Any, ...] = (DataArguments, run_kind, TrainingArguments)
     parser = HfArgumentParser(kinds, usage="%(prog)s [RECIPE.yaml] --output_dir DIR [flags]", allow_abbrev=False)
-    parser.set_defaults(**DEFAULTS)
+    parser.set_defaults(**defaults)
     if argv and not argv[0].startswith("-"):
         argv = as_flags(_read_recipe(Path(argv[0]))) + argv[1:]
-    given, defaults = parser.parse_args(argv), vars(parser.parse_args([]))
-    chosen = {name: value for name, value in vars(given).items() if value != defaults[name]}
-    _check(chosen)
-
-    output_dir = Path(given.output_dir).expanduser().resolve()
+    given, unset = parser.parse_args(argv), vars(parser.parse_args([]))
+    chosen = {name: value for name, value in vars(given).items() if value != unset[name]}
+    _check(chosen, needed)
+    given.output_dir = str(Path(given.output_dir).expanduser().resolve())
     given.dataset_name = list(filter(None, given.dataset_name or []))  # `--dataset_name ""` drops a recipe's
-    stages = _stages(given, has_corpus=bool(given.dataset_name) or dataset is not None)
-    model, scheme = _model(given.model_name_or_path, output_dir, stages["do_train"])
+    return given, chosen
+
+
+def settle(
+    given: Namespace,
+    chosen: dict[str, Any],
+    run_kind: type[RunArguments],
+    model: str,
+    scheme: Scheme | None,
+    dataset: Any,
+) -> Arguments:
+    """The arguments of a run that starts from `model`, with the flags that follow from others filled in."""
+    kinds: tuple[Any, ...] = (DataArguments, run_kind, TrainingArguments)
+    stages = stages_of(given, dataset)
     settled = {"model_name_or_path": model, "task": _task(given, model, scheme, stages["do_train"])}
     flags = vars(given) | settled | stages | _checkpoint_flags(given) | device_flags(given)
-    flags.update(output_dir=str(output_dir), push_to_hub=False, hub_token=None)
+    flags.update(push_to_hub=False, hub_token=None)
     try:
         data, run, training = (kind(**{f.name: flags[f.name] for f in fields(kind) if f.init}) for kind in kinds)
     except ValueError as error:
@@ -138,9 +158,8 @@ def parse_arguments(argv: list[str], dataset: Any = None) -> Arguments:
     training.do_eval = stages["do_eval"] or stages["do_train"]
     if given.metric_for_best_model is None:
         training.metric_for_best_model = None  # not the loss: validation names the figure for the task
-    hub = HubArguments(
-        given.hub_model_id or output_dir.name, given.hub_private_repo is not False, given.hub_revision, given.hub_token
-    )
+    model_id = given.hub_model_id or Path(given.output_dir).name
+    hub = HubArguments(model_id, given.hub_private_repo is not False, given.hub_revision, given.hub_token)
     return Arguments(data, run, training, hub if given.push_to_hub else None, dataset, scheme, chosen | settled)
 
 
@@ -164,8 +183,8 @@ def _read_recipe(path: Path) -> dict[str, Any]:
     return recipe
 
 
-def _check(chosen: dict[str, Any]) -> None:
-    for name in ("output_dir", "model_name_or_path"):
+def _check(chosen: dict[str, Any], needed: tuple[str, ...]) -> None:
+    for name in needed:
         if not chosen.get(name):
             raise UserError(f"--{name} is needed; see --help, or start from a file in recipes/")
     for name in sorted(chosen.keys() & REFUSED.keys()):
@@ -178,8 +197,9 @@ def _check(chosen: dict[str, Any]) -> None:
         raise UserError(f"--metric_for_best_model is one of {', '.join(figures)}")
 
 
-def _stages(given: Namespace, has_corpus: bool) -> dict[str, bool]:
+def stages_of(given: Namespace, dataset: Any) -> dict[str, bool]:
     """Without a `--do_` flag, the run does all that it has data for."""
+    has_corpus = bool(given.dataset_name) or dataset is not None
     stages = {name: getattr(given, name) for name in ("do_train", "do_eval", "do_predict")}
     if not any(stages.values()):
         stages = {"do_train": bool(given.train_file or has_corpus), "do_eval": True, "do_predict": True}
@@ -192,9 +212,13 @@ def _stages(given: Namespace, has_corpus: bool) -> dict[str, bool]:
     return stages
 
 
+def resolved(name: str) -> str:
+    """A local path in full, or a Hub id as it is."""
+    return str(local.resolve()) if (local := Path(name).expanduser()).exists() else name
+
+
 def _model(name: str, output_dir: Path, training: bool) -> tuple[str, Scheme | None]:
-    name = str(local.resolve()) if (local := Path(name).expanduser()).exists() else name
-    config = read_config(name)
+    config = read_config(name := resolved(name))
     model_class(name, config)
     if "tmm" not in config and not training:
         # A training command with --do_train taken out means the model that it trained.

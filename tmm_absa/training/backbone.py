@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from tmm_absa.inference.cutting import sentences
@@ -27,16 +28,8 @@ def prepare(
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     tokenizer = load_tokenizer(name)
     tokenizer.add_tokens([ASPECT_START, ASPECT_END], special_tokens=True)
-
-    # Training reads each text whole where it can, since a category's label belongs to the whole text.
-    scheme = _scheme(task, records, _window_limit(config, max_length), keep_conflict, earlier)
-    marker = Marker(tokenizer.backend_tokenizer, scheme)
-    examples = training_examples(records, marker)
-    needed = [len(example["input_ids"]) for example in examples]
-    needed += [2 * len(tail) for tail, _ in marker.tails(scheme.categories)]  # so that they stay in one window
-    needed += [earlier.max_length if earlier else SHORTEST_WINDOW]
-    by_sentence = _by_sentence(task, records, earlier)
-    scheme = replace(scheme, max_length=min(scheme.max_length, max(needed)), by_sentence=by_sentence)
+    limit = min(max_length, positions_of(config))
+    scheme, examples = fit_scheme(tokenizer.backend_tokenizer, task, records, limit, keep_conflict, earlier)
 
     config.update({**scheme.to_config(), "use_cache": False, "output_hidden_states": False, "output_attentions": False})
     model = load_weights(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
@@ -47,17 +40,36 @@ def prepare(
     return model, tokenizer, examples
 
 
-def _window_limit(config: PreTrainedConfig, max_length: int) -> int:
+def fit_scheme(
+    tokenizer: Tokenizer,
+    task: str,
+    records: list[Record],
+    max_length: int,
+    keep_conflict: bool,
+    earlier: Scheme | None = None,
+) -> tuple[Scheme, list[Example]]:
+    """The scheme that suits the training records, and their marked examples."""
     if max_length < 16:
         raise UserError("--max_length must be 16 or more")
-    return min(max_length, config.max_position_embeddings - first_position(config))
+    # Training reads each text whole where it can, since a category's label belongs to the whole text.
+    scheme = _scheme(task, records, max_length, keep_conflict, earlier)
+    marker = Marker(tokenizer, scheme)
+    examples = training_examples(records, marker)
+    needed = [len(example["input_ids"]) for example in examples]
+    needed += [2 * len(tail) for tail, _ in marker.tails(scheme.categories)]  # so that they stay in one window
+    needed += [earlier.max_length if earlier else SHORTEST_WINDOW]
+    by_sentence = _by_sentence(task, records, earlier)
+    return replace(scheme, max_length=min(max_length, max(needed)), by_sentence=by_sentence), examples
+
+
+def positions_of(config: PreTrainedConfig) -> int:
+    """The most tokens that an encoder can read."""
+    return config.max_position_embeddings - first_position(config)
 
 
 def _scheme(task: str, records: list[Record], max_length: int, keep_conflict: bool, earlier: Scheme | None) -> Scheme:
     aspects = [aspect for record in records for aspect in record["aspects"]]
     labels = {aspect["label"] for aspect in aspects if "label" in aspect} - (set() if keep_conflict else {CONFLICT})
-    if len(labels) < 2:
-        raise UserError(f"training needs two labels or more, and the training texts have only {sorted(labels)}")
     terms = any("start" in aspect for aspect in aspects)
     categories = sorted({aspect["category"] for aspect in aspects if "category" in aspect})
     if earlier and earlier.task == task:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tmm_absa.baselines.config import scheme_of
 from tmm_absa.data.corpora import CORPORA
 from tmm_absa.inference.scheme import Scheme
 from tmm_absa.messages import note
@@ -33,7 +34,8 @@ def write_card(folder: RunFolder, repository: str | None) -> None:
     if "card" in folder.state and digest_if_present(path) not in (None, folder.state["card"]):
         note(f"{path} has been edited, so it is kept; delete it to have it written afresh")
         return
-    scheme = Scheme.from_config(json.loads((folder.path / "config.json").read_bytes()))
+    config = json.loads((folder.path / "config.json").read_bytes())
+    scheme = scheme_of(config) if "baseline" in config else Scheme.from_config(config)
     card = model_card(folder.state, scheme, repository or folder.state["done"].get("push", {}).get("repository"))
     if not path.exists() or path.read_bytes() != card.encode():
         path.write_bytes(card.encode())
@@ -43,8 +45,9 @@ def write_card(folder: RunFolder, repository: str | None) -> None:
 
 def model_card(state: dict[str, Any], scheme: Scheme, repository: str | None) -> str:
     base = state["settings"]["model_name_or_path"]
-    base = None if Path(base).is_absolute() else base
-    title = repository.split("/")[-1] if repository else f"tmm-{scheme.task}"
+    base = None if not base or Path(base).is_absolute() else base
+    baseline = state["settings"].get("model")
+    title = repository.split("/")[-1] if repository else f"{baseline or 'tmm'}-{scheme.task}"
     results = [
         {"split": split, **state["scored"][split], "scores": scores}
         for split in ("validation", "test")
@@ -64,6 +67,7 @@ def model_card(state: dict[str, Any], scheme: Scheme, repository: str | None) ->
         title=title,
         repository=repository,
         base=base,
+        baseline=baseline,
         scheme=scheme,
         families={_family(corpus) for split in state["data"].values() for corpus in split["corpora"]},
         mams_only=set(map(_family, corpora)) == {"mams"},
@@ -74,7 +78,7 @@ def model_card(state: dict[str, Any], scheme: Scheme, repository: str | None) ->
         facts=state["done"]["train"],
         settings={
             name: value
-            for name, value in state["settings"].items()
+            for name, value in (state["settings"] | state["done"]["train"].get("settings", {})).items()
             if name in NAMED_SETTINGS or (isinstance(value, int | float) and name not in IN_FACTS)
         },
         version=state["version"],

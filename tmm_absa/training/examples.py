@@ -25,7 +25,7 @@ def labelled_examples(records: list[Record], windows: list[list[Window]], scheme
     examples = []
     for record, of_record in zip(records, windows, strict=True):
         words = [subject for window in of_record for subject in window.subjects if not isinstance(subject, str)]
-        polarities = _polarities(record, words, scheme)
+        polarities = polarities_of(record, words, scheme)
         mentions = _mentions(record, words) if scheme.task == "absa" else None
         examples += [_example(window, polarities, mentions) for window in of_record]
     return examples
@@ -46,7 +46,7 @@ def _example(window: Window, polarities: dict[Subject, list[int]], mentions: dic
     return example
 
 
-def _polarities(record: Record, words: list[Span], scheme: Scheme) -> dict[Subject, list[int]]:
+def polarities_of(record: Record, words: list[Span], scheme: Scheme) -> dict[Subject, list[int]]:
     polarities: dict[Subject, list[int]] = defaultdict(list)
     for aspect in record["aspects"]:
         if aspect.get("label") not in scheme.labels:

@@ -1,4 +1,4 @@
-"""Batches of similar length, for a backbone that cannot be packed."""
+"""Batches of similar length, for a model that cannot be packed."""
 
 import numpy as np
 from torch.utils.data import Dataset

@@ -6,7 +6,6 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from tmm_absa.inference import pipeline
-from tmm_absa.messages import UserError
 
 MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "README.md")
 CODE_FILES = (
@@ -16,6 +15,4 @@ CODE_FILES = (
 
 
 def save_model(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
-    if not all(weights.isfinite().all() for weights in model.parameters()):
-        raise UserError("training diverged: run again with a lower --learning_rate, and --overwrite_output_dir")
     pipeline.AspectSentimentPipeline(model, tokenizer, device=model.device).save_pretrained(folder)

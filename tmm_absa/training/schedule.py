@@ -29,7 +29,7 @@ def texts_per_update(training: TrainingArguments) -> int:
 
 def parameter_groups(model: PreTrainedModel, training: TrainingArguments, lowest_share: float) -> list[dict[str, Any]]:
     """The rate falls geometrically from the top layer to the embeddings, which get `lowest_share` of it."""
-    layers = model.config.num_hidden_layers
+    layers = model.config.get_text_config().num_hidden_layers
     groups = defaultdict(list)
     for name, parameter in model.named_parameters():
         layer = re.search(r"\.layers?\.(\d+)\.", name)

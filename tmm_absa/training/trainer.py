@@ -1,5 +1,6 @@
 """The stock Trainer, set up for marked examples."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -21,15 +22,28 @@ def build_trainer(
     validation: Validation | None = None,
     lowest_rate_share: float = LOWEST_RATE_SHARE,
 ) -> Trainer:
-    fill_in_schedule(training, model.config, len(examples))
-    training.label_names = ["labels"]
-    dataset: Any = examples
     collator = MultiAspectCollator(model.config)
     if can_pack(model.config) and training.torch_compile:
         every = examples + (validation.examples if validation else [])
         collator.fixed = FixedShape.fitting(every, training.per_device_train_batch_size)
         training.per_device_eval_batch_size = collator.fixed.texts  # or padding would come between validation texts
-    elif not can_pack(model.config):
+    by_length = not can_pack(model.config)
+    return stock_trainer(model, training, examples, collator, validation, lowest_rate_share, by_length)
+
+
+def stock_trainer(
+    model: PreTrainedModel,
+    training: TrainingArguments,
+    examples: list[Example],
+    collator: Callable[[list[Example]], dict[str, Any]],
+    validation: Validation | None,
+    lowest_rate_share: float,
+    by_length: bool,
+) -> Trainer:
+    fill_in_schedule(training, model.config.get_text_config(), len(examples))
+    training.label_names = ["labels"]
+    dataset: Any = examples
+    if by_length:
         training.train_sampling_strategy = "sequential"
         dataset = OrderedByLength(examples, texts_per_update(training), training.data_seed or training.seed)
     if validation and training.metric_for_best_model is None:

@@ -1,0 +1,1 @@
+"""The models that the papers compare TMM with. Each reads one aspect in a pass."""

@@ -1,0 +1,60 @@
+"""Each baseline's default settings. Every name is a flag, and a flag that is given wins."""
+
+from typing import Any
+
+from tmm_absa.training.arguments import DEFAULTS as TMM
+from tmm_absa.training.schedule import LOWEST_RATE_SHARE
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+ON_WORD_VECTORS = {
+    "embeddings": MINILM,
+    "lowest_rate_share": 0.0,  # the word vectors' share of the learning rate; 0 freezes them
+    "learning_rate": 1e-3,
+    "num_train_epochs": 15,
+    "per_device_train_batch_size": 64,
+    "hidden_size": 300,
+    "dropout": 0.3,
+    "max_grad_norm": 5.0,
+    "weight_decay": 0.01,
+}
+CAPSNET = ON_WORD_VECTORS | {"num_train_epochs": 20, "dropout": 0.5}
+CAPSNET_BERT = {
+    "model_name_or_path": "google-bert/bert-base-uncased",
+    "lowest_rate_share": 1.0,
+    "learning_rate": 3e-5,
+    "num_train_epochs": 5,
+    "per_device_train_batch_size": 32,
+    "hidden_size": 300,
+    "dropout": 0.1,
+    "max_grad_norm": 5.0,
+    "weight_decay": 0.01,
+}
+# As for TMM: the rate follows the encoder's size, the epochs follow the data, and the dropout is the encoder's own.
+PAIR = {
+    "model_name_or_path": MINILM,
+    "lowest_rate_share": LOWEST_RATE_SHARE,
+    "dropout": None,
+    "max_grad_norm": 1.0,
+} | {name: TMM[name] for name in ("learning_rate", "num_train_epochs", "per_device_train_batch_size", "weight_decay")}
+
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "textcnn": ON_WORD_VECTORS | {"num_train_epochs": 10, "hidden_size": 100, "dropout": 0.5},
+    "lstm": ON_WORD_VECTORS | {"num_train_epochs": 10},
+    "at-lstm": ON_WORD_VECTORS,
+    "atae-lstm": ON_WORD_VECTORS,
+    "bilstm-att": ON_WORD_VECTORS,
+    "td-lstm": ON_WORD_VECTORS,
+    "ian": ON_WORD_VECTORS,
+    "aoa": ON_WORD_VECTORS | {"hidden_size": 150},
+    "aen": ON_WORD_VECTORS | {"dropout": 0.1},
+    "ram": ON_WORD_VECTORS,
+    "mgan": ON_WORD_VECTORS,
+    "memnet": ON_WORD_VECTORS | {"dropout": 0.1},
+    "gcae": ON_WORD_VECTORS | {"hidden_size": 100},
+    "capsnet": CAPSNET,
+    "capsnet-dr": CAPSNET,
+    "capsnet-bert": CAPSNET_BERT,
+    "capsnet-bert-dr": CAPSNET_BERT,
+    "pair": PAIR,
+}
