@@ -1,0 +1,40 @@
+# Every model, and both papers' main claims, with MiniLM standing in for most of the large encoders.
+seeds: [1, 2, 3]
+runs:
+  # Every model on MAMS.
+  - name: "mams-{task}-{model}"
+    dataset_name: mams
+    each:
+      task: [atsa, acsa]
+      model: [textcnn, lstm, at-lstm, atae-lstm, bilstm-att, memnet, gcae, capsnet, capsnet-dr]
+
+  - name: "mams-{task}-{model}"
+    dataset_name: mams
+    task: atsa  # these need a span
+    each: {model: [td-lstm, ian, aoa, aen, ram, mgan]}
+
+  - name: "mams-{task}-{model}-minilm"
+    recipe: ../baselines/capsnet-bert-minilm.yaml
+    dataset_name: mams
+    each: {task: [atsa, acsa], model: [capsnet-bert, capsnet-bert-dr]}
+
+  # Jiang et al.: models that see only the sentence do well on Restaurants, and collapse on MAMS.
+  - name: "{dataset_name}-{task}-{model}"
+    each:
+      dataset_name: [mams-small, semeval14-restaurants]
+      task: [atsa, acsa]
+      model: [textcnn, lstm, gcae, capsnet]
+
+  # Wu et al.: all aspects in one pass beat one aspect a pass.
+  - name: "mams-{task}-minilm"
+    recipe: "../mams-{task}-minilm.yaml"
+    each: {task: [atsa, acsa]}
+
+  - name: "mams-{task}-pair-minilm"
+    recipe: ../baselines/pair-minilm.yaml
+    dataset_name: mams
+    each: {task: [atsa, acsa]}
+
+  # At full size.
+  - {name: mams-atsa-pair-roberta-base, recipe: ../baselines/pair-roberta-base.yaml, dataset_name: mams, task: atsa}
+  - {name: mams-atsa-capsnet-bert, model: capsnet-bert, dataset_name: mams, task: atsa}

@@ -1,0 +1,70 @@
+"""Two sides' prediction files, lined up with the gold records by the rules of `tmm score`."""
+
+from pathlib import Path
+from typing import Any
+
+from tmm_absa.data.reading import read_records
+from tmm_absa.evaluation.absa_metric.figures import _pair_labels, is_scored
+from tmm_absa.evaluation.scoring import _cut_to_common_ground, _kind, score_records
+from tmm_absa.inference.records import Record
+from tmm_absa.leaderboard.bootstrap import Labels, paired_bootstrap
+from tmm_absa.leaderboard.runs import Run, read_run_file
+from tmm_absa.messages import UserError
+
+
+def compare(
+    gold: list[Record], a: list[Path], b: list[Path], keep_conflict: bool = False, samples: int = 10_000, seed: int = 0
+) -> dict[str, Any]:
+    """Each side is prediction files, run folders, or folders of either."""
+    sides = [_prediction_files(a), _prediction_files(b)]
+    read = {file: _labels(gold, file, keep_conflict) for side in sides for file in side}
+    first, *others = read
+    asked = {file: [[truth for truth, _ in sentence] for sentence in labels] for file, (labels, _) in read.items()}
+    for other in others:
+        if read[other][1] != read[first][1]:
+            raise UserError(f"of {first} and {other}, one found its own aspects and one was given them: predict alike")
+        if asked[other] != asked[first]:
+            raise UserError(f"{first} and {other} judge different aspects: compare runs of one task and test set")
+    if not (aspects := sum(map(len, asked[first]))):
+        raise UserError(f"there is nothing to compare: {first} and the gold file label no kind of aspect in common")
+    of_a, of_b = ([list(filter(None, read[file][0])) for file in side] for side in sides)
+    sizes = {"n_texts": len(of_a[0]), "n_aspects": aspects, "n_runs_a": len(of_a), "n_runs_b": len(of_b)}
+    return paired_bootstrap(of_a, of_b, samples, seed) | sizes | {"found": read[first][1], "samples": samples}
+
+
+def _prediction_files(paths: list[Path]) -> list[Path]:
+    files: dict[Path, Path] = {}
+    for path in paths:
+        found = sorted(path.rglob("predictions.jsonl")) or sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
+        if not found:
+            raise UserError(f"{path} holds no predictions.jsonl: a run writes it with --do_predict")
+        files |= {file.resolve(): file for file in found}
+    states = (file.with_name("run.json") for file in files.values() if file.name == "predictions.jsonl")
+    runs = [Run(path, read_run_file(path)) for path in states if path.exists()]
+    for run in runs:
+        if run.state["done"].get("test", {}).get("n_seen_texts_left_out"):
+            raise UserError(f"{run.path.parent} was trained on some of its test texts: compare on a file without them")
+        if run.settings != runs[0].settings:
+            raise UserError(
+                f"{runs[0].path.parent} and {run.path.parent} differ in more than their seed: "
+                "a side is the seeds of one recipe"
+            )
+    return list(files.values())
+
+
+def _labels(gold: list[Record], file: Path, keep_conflict: bool) -> tuple[Labels, bool]:
+    """Each sentence's scored labels, and whether the model found its own aspects."""
+    predicted = list(read_records(file))
+    found = any("annotated" in record for record in predicted)
+    try:
+        score_records(gold, predicted, found=found, keep_conflict=keep_conflict)
+    except UserError as error:
+        raise UserError(f"{file} is of another test set than the gold file. {error}") from error
+    if found:
+        guesses, truths, _ = _cut_to_common_ground(gold, predicted)
+    else:
+        guesses = [record.get("aspects", []) for record in predicted]
+        judged = {_kind(aspect) for aspects in guesses for aspect in aspects if "label" in aspect}
+        truths = [[aspect for aspect in record.get("aspects", []) if _kind(aspect) in judged] for record in gold]
+    paired = map(_pair_labels, guesses, truths)
+    return [[pair for pair in sentence if is_scored(pair[0], keep_conflict)] for sentence in paired], found

@@ -1,0 +1,54 @@
+"""The key `grid` of a finished cell's `run.json`, by which it is skipped without starting the training script."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from tmm_absa import __version__
+from tmm_absa.files import file_digest
+from tmm_absa.leaderboard.cells import Cell, listed
+
+UNSTAMPED = ("threads", "overwrite_output_dir")
+BASELINE_DEFAULTS = Path(__file__).parents[1] / "baselines" / "defaults.py"
+
+
+def request_digest(cell: Cell) -> str:
+    """Of the cell's flags, and of the data files that they name."""
+    flags = {str(name): value for name, value in cell.flags.items() if name not in UNSTAMPED}
+    paths = (Path(str(one)).expanduser() for name in flags if name.endswith("_file") for one in listed(flags[name]))
+    return _digest(__version__, cell.seed, flags, [file_digest(path) for path in paths if path.is_file()])
+
+
+def stamped(state: dict[str, Any], request: str, jobs: int) -> dict[str, Any]:
+    stamp = {"digest": _seal(request, state), "defaults": file_digest(BASELINE_DEFAULTS)}
+    return state | {"grid": state.get("grid", {}) | stamp | ({"jobs": jobs} if jobs else {})}
+
+
+def is_current(cell: Cell, state: dict[str, Any]) -> bool:
+    if "grid" not in state or state["grid"]["digest"] != _seal(request_digest(cell), state):
+        return False
+    return state["grid"]["defaults"] == file_digest(BASELINE_DEFAULTS) or not changed_default(cell, state)
+
+
+def changed_default(cell: Cell, state: dict[str, Any]) -> str | None:
+    """A baseline's settings are mostly its defaults, which may have been tuned since it ran."""
+    if not cell.flags.get("model"):
+        return None
+    from tmm_absa.baselines.defaults import DEFAULTS  # loads torch
+
+    facts = state["done"].get("train", {})
+    used = state["settings"] | facts.get("settings", {}) | {"embeddings": facts.get("embeddings")}
+    for name, value in DEFAULTS.get(cell.flags["model"], {}).items():
+        if facts and value is not None and name not in cell.flags and used.get(name, value) != value:
+            return f"it ran with --{name} {used[name]}, and the default is now {value}"
+    return None
+
+
+def _seal(request: str, state: dict[str, Any]) -> str:
+    """Scoring the folder again by hand, on other data, breaks it."""
+    return _digest(request, state["scored"])
+
+
+def _digest(*content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
