@@ -85,3 +85,11 @@ def train(backbone, folder, **flags):
 
     run_tmm.main(training_flags(backbone, folder, **flags))
     return folder / "out"
+
+
+def baseline_flags(model, backbone, folder, **flags):
+    """As `training_flags`, for a small baseline on the backbone or on its token embeddings."""
+    on_encoder = model == "pair" or "bert" in model
+    small = {"model": model, "hidden_size": None if model == "pair" else 16, "dropout": 0.05}
+    small |= {} if on_encoder else {"model_name_or_path": None, "embeddings": backbone, "learning_rate": 2e-2}
+    return training_flags(backbone, folder, **(small | flags))

@@ -1,6 +1,5 @@
 """The flags of a baseline's run: TMM's, with the model's name and its own defaults."""
 
-# ruff: noqa: RUF009
 from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ from tmm_absa.training import arguments as shared
 from tmm_absa.training.arguments import Arguments, RunArguments, flag, read_flags, resolved, settle, stages_of
 
 BY_MODEL = {name for settings in DEFAULTS.values() for name in settings}
+# Not every model uses all of its weights: an encoder's pooler, say, or the categories of one that sees no aspect.
+UNSET = shared.DEFAULTS | dict.fromkeys(BY_MODEL) | {"ddp_find_unused_parameters": True}
 
 
 @dataclass
@@ -28,10 +29,11 @@ class BaselineArguments(RunArguments):
     lowest_rate_share: float = flag("the embeddings' share of the learning rate; 0 freezes them, and 1 is one rate")
     hidden_size: int = flag("recurrent units in each direction, filters of each width, or the size of a capsule")
     dropout: float = flag("the share of units dropped in training")
+    placeholder: bool | None = flag("put one learned vector in place of the term's words in the text")
 
 
 def parse_baseline_arguments(argv: list[str], dataset: Any = None) -> Arguments:
-    given, chosen = read_flags(argv, BaselineArguments, shared.DEFAULTS | dict.fromkeys(BY_MODEL), ("output_dir",))
+    given, chosen = read_flags(argv, BaselineArguments, UNSET, ("output_dir",))
     training = stages_of(given, dataset)["do_train"]
     scheme = None if training else _finished(given)
     if given.model not in DEFAULTS:
@@ -41,8 +43,8 @@ def parse_baseline_arguments(argv: list[str], dataset: Any = None) -> Arguments:
         _check(given, chosen, defaults)
     vars(given).update({name: value for name, value in defaults.items() if getattr(given, name) is None})
     start = given.model_name_or_path and resolved(given.model_name_or_path)
-    if training and start:
-        model_class(start, read_config(start))
+    if training:
+        _check_source(start or resolved(given.embeddings), may_be_glove=not start)
     if "embeddings" in defaults and given.bf16 is None and given.fp16 is None:
         given.bf16 = False  # recurrent layers lose accuracy in half precision, and at this size gain no speed
     return settle(given, chosen | {"model": given.model}, BaselineArguments, start, scheme, dataset)
@@ -69,6 +71,14 @@ def _finished(given: Namespace) -> Scheme:
     return scheme
 
 
+def _check_source(name: str, may_be_glove: bool) -> None:
+    if may_be_glove and Path(name).is_file():
+        return
+    if may_be_glove and name.endswith((".txt", ".vec")):
+        raise UserError(f"--embeddings {name}: there is no such file")
+    model_class(name, read_config(name))
+
+
 def _check(given: Namespace, chosen: dict[str, Any], defaults: dict[str, Any]) -> None:
     name = given.model
     if given.task not in ("atsa", "acsa"):
@@ -77,9 +87,6 @@ def _check(given: Namespace, chosen: dict[str, Any], defaults: dict[str, Any]) -
         others = ", ".join(other for other in DEFAULTS if not (other in MODELS and MODELS[other].needs_span))
         raise UserError(f"{name} needs an aspect's span, and a category has none. For --task acsa, choose {others}")
     for unused in sorted(chosen.keys() & BY_MODEL - defaults.keys()):
-        starts_from = "embeddings" if "embeddings" in defaults else "model_name_or_path"
-        raise UserError(f"{name} takes no --{unused}; it starts from --{starts_from}")
+        raise UserError(f"{name} takes no --{unused}; its settings are --{', --'.join(defaults)}")
     if not 0 <= chosen.get("dropout", 0) < 1:
         raise UserError("--dropout must be 0 or more, and below 1")
-    if chosen.get("hidden_size", 1) <= 0:
-        raise UserError("--hidden_size must be above 0")

@@ -20,6 +20,7 @@ class BaselineConfig(PreTrainedConfig):
     scheme: dict[str, Any] | None = None
     hidden_size: int = 300
     dropout: float = 0.0
+    placeholder: bool = False
     # Word vectors are a model's only lower layer, so `--lowest_rate_share` sets their rate.
     embeddings: str | None = None
     vocab_size: int = 0
@@ -31,6 +32,9 @@ class BaselineConfig(PreTrainedConfig):
         if isinstance(self.text_config, dict):
             self.text_config = AutoConfig.for_model(**self.text_config)
         super().__post_init__(**kwargs)
+
+
+AutoConfig.register(BaselineConfig.model_type, BaselineConfig)
 
 
 def baseline_settings(name: str, scheme: Scheme) -> dict[str, Any]:

@@ -18,7 +18,9 @@ ON_WORD_VECTORS = {
     "max_grad_norm": 5.0,
     "weight_decay": 0.01,
 }
-CAPSNET = ON_WORD_VECTORS | {"num_train_epochs": 20, "dropout": 0.5}
+# The MAMS paper prepares the text alike for all its models: one placeholder stands for the term.
+WITH_PLACEHOLDER = ON_WORD_VECTORS | {"placeholder": True}
+CAPSNET = WITH_PLACEHOLDER | {"num_train_epochs": 20, "dropout": 0.5}
 CAPSNET_BERT = {
     "model_name_or_path": "google-bert/bert-base-uncased",
     "lowest_rate_share": 1.0,
@@ -41,17 +43,17 @@ PAIR = {
 DEFAULTS: dict[str, dict[str, Any]] = {
     "textcnn": ON_WORD_VECTORS | {"num_train_epochs": 10, "hidden_size": 100, "dropout": 0.5},
     "lstm": ON_WORD_VECTORS | {"num_train_epochs": 10},
-    "at-lstm": ON_WORD_VECTORS,
-    "atae-lstm": ON_WORD_VECTORS,
-    "bilstm-att": ON_WORD_VECTORS,
+    "at-lstm": WITH_PLACEHOLDER,
+    "atae-lstm": WITH_PLACEHOLDER,
+    "bilstm-att": WITH_PLACEHOLDER,
     "td-lstm": ON_WORD_VECTORS,
-    "ian": ON_WORD_VECTORS,
-    "aoa": ON_WORD_VECTORS | {"hidden_size": 150},
-    "aen": ON_WORD_VECTORS | {"dropout": 0.1},
+    "ian": WITH_PLACEHOLDER,
+    "aoa": WITH_PLACEHOLDER | {"hidden_size": 150},
+    "aen": WITH_PLACEHOLDER | {"dropout": 0.1},
     "ram": ON_WORD_VECTORS,
     "mgan": ON_WORD_VECTORS,
-    "memnet": ON_WORD_VECTORS | {"dropout": 0.1},
-    "gcae": ON_WORD_VECTORS | {"hidden_size": 100},
+    "memnet": WITH_PLACEHOLDER | {"dropout": 0.1},
+    "gcae": WITH_PLACEHOLDER | {"hidden_size": 100},
     "capsnet": CAPSNET,
     "capsnet-dr": CAPSNET,
     "capsnet-bert": CAPSNET_BERT,

@@ -88,7 +88,7 @@ DEFAULTS = {
 }
 
 REFUSED = {
-    "train_sampling_strategy": "it would reorder validation and change a resumed run; batches are packed or ordered instead",
+    "train_sampling_strategy": "it would reorder validation and change a resumed run; batches already waste little",
     "label_smoothing_factor": "the Trainer would take the labels away from the model's own loss",
     "average_tokens_across_devices": "aspects on different devices would weigh differently",
     "dataloader_drop_last": "it would leave validation texts out",
@@ -109,7 +109,7 @@ REFUSED = {
 }
 POSITIVE = (
     *("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
-    *("eval_steps", "save_steps", "threads"),
+    *("eval_steps", "save_steps", "threads", "hidden_size"),
 )
 BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
