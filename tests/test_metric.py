@@ -126,3 +126,12 @@ def test_a_missed_aspect_is_wrong_and_an_invented_term_spoils_a_termless_text():
 def test_a_figure_with_nothing_to_measure_is_left_out():
     scores = all_scores([[category("food")]], [[category("food")]])
     assert not [key for key in scores if key.startswith(("term", "disagreeing"))]
+
+
+def test_calibration_error_weighs_each_bins_gap_by_its_aspects(metric):
+    guesses = [("positive", 0.92), ("negative", 0.98), ("positive", 0.6), ("positive", 1.0), ("positive", 0.5)]
+    predicted = [[term(0, label, score=score)] for label, score in guesses]
+    gold = [[term(0)]] * 4 + [[term(0, "conflict")]]
+    error = metric.compute(predictions=predicted, references=gold)["calibration_error"]
+    assert error == pytest.approx((0.92 + 0.98 + 1.0 - 2 + 1 - 0.6) / 4)
+    assert "calibration_error" not in metric.compute(predictions=[[term(0, score="high")]], references=gold[:1])

@@ -34,6 +34,7 @@ def format_scores(scores: Scores) -> str:
         _block(scores, ["Polarity", "accuracy", "macro-F1", "aspects"], polarity),
         _block(scores, ["Class", "precision", "recall", "F1"], classes),
         _block(scores, ["Finding", "precision", "recall", "F1"], finding),
+        _block(scores, ["Calibration", "error"], {"score against accuracy": ["calibration_error"]}),
         _block(scores, ["Texts", "share", "texts"], texts),
         "\n".join(f"{why}: {scores[key]:,.0f}" for key, why in NOTES.items() if scores.get(key)),
     ]

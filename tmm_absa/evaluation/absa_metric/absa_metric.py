@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from .figures import Aspect, Scores, Texts, all_scores
+from .figures import Aspect, Scores, Texts, all_scores, is_probability
 
 DESCRIPTION = """Scores for aspect-based sentiment analysis: the polarity of given aspects (accuracy, macro-F1), and the
 finding of terms and categories (exact one-to-one F1, with and without polarity)."""
@@ -13,20 +13,24 @@ finding of terms and categories (exact one-to-one F1, with and without polarity)
 INPUTS = """
 Args:
     predictions: one list of aspects for each text. An aspect is a dict with a span (`term`, `start`, `end`), a
-        `category` or both, and a `label`. Other keys are ignored.
+        `category` or both, a `label`, and perhaps its `score`. Other keys are ignored.
     references: the gold aspects of the same texts, in the same form.
     keep_conflict: also score the polarity of aspects whose gold label is `conflict`.
 Returns:
     A flat dict of fractions, and of counts whose names start with `n_`. A figure with nothing to measure is left out.
 """
 
-FIELDS = {"term": "string", "start": "int64", "end": "int64", "category": "string", "label": "string", "found": "bool"}
+FIELDS = {"term": "string", "start": "int64", "end": "int64", "category": "string", "found": "bool"}
+FIELDS |= {"label": "string", "score": "float64"}
 
 
 def _with_every_field(aspects: list[Aspect]) -> list[Aspect]:
-    """`evaluate` stores its inputs in Arrow, where every aspect has the same keys."""
+    """`evaluate` stores its inputs in Arrow, where every aspect has the same keys, each of one type."""
     filled = [{field: aspect.get(field) for field in FIELDS} for aspect in aspects]
-    return [aspect if aspect["label"] is None else aspect | {"label": str(aspect["label"])} for aspect in filled]
+    for aspect in filled:
+        aspect["label"] = None if aspect["label"] is None else str(aspect["label"])
+        aspect["score"] = aspect["score"] if is_probability(aspect["score"]) else None
+    return filled
 
 
 class AbsaMetric(evaluate.Metric):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
+from numbers import Real
 from typing import Any
 
 Aspect = dict[str, Any]
@@ -40,13 +41,13 @@ def is_scored(label: str | None, keep_conflict: bool) -> bool:
 
 def polarity_scores(predictions: Texts, references: Texts, keep_conflict: bool = False) -> Scores:
     """How well the gold aspects were labelled. One that the predictions lack is wrong."""
-    paired = (_pair_labels(predicted, gold) for predicted, gold in zip(predictions, references, strict=True))
-    scored = ([pair for pair in text if is_scored(pair[0], keep_conflict)] for text in paired)
-    texts = [text for text in scored if text]
+    texts = [text for text in scored_pairs(predictions, references, keep_conflict) if text]
     pairs = [pair for text in texts for pair in text]
     classes = _class_counts(pairs)
 
     scores = _accuracy_and_macro_f1(pairs)
+    confidences = [score for text in scored_pairs(predictions, references, keep_conflict, "score") for _, score in text]
+    scores |= _calibration_error(pairs, confidences)
     scores |= _share("text_accuracy", sum(all(gold == guess for gold, guess in text) for text in texts), len(texts))
     for name, agreeing in ("agreeing", True), ("disagreeing", False):
         subset = [pair for text in texts if (len({gold for gold, _ in text}) == 1) == agreeing for pair in text]
@@ -79,10 +80,16 @@ def category_scores(predictions: Texts, references: Texts, keep_conflict: bool =
     return _finding_scores("category", _categories, predictions, references, keep_conflict)
 
 
-def _pair_labels(predicted: list[Aspect], gold: list[Aspect]) -> list[tuple[Any, str | None]]:
+def scored_pairs(predictions: Texts, references: Texts, keep_conflict: bool, key: str = "label") -> list[list[Any]]:
+    """For each text, its gold labels that count, each with the label (or another key) of the aspect predicted."""
+    paired = (_pair_labels(predicted, gold, key) for predicted, gold in zip(predictions, references, strict=True))
+    return [[pair for pair in text if is_scored(pair[0], keep_conflict)] for text in paired]
+
+
+def _pair_labels(predicted: list[Aspect], gold: list[Aspect], key: str = "label") -> list[tuple[Any, Any]]:
     waiting = defaultdict(list)
     for aspect in reversed(predicted):
-        waiting[identity(aspect)].append(aspect.get("label"))
+        waiting[identity(aspect)].append(aspect.get(key))
     # A finder gives a span no category, so its one label answers for each category that the gold span has.
     by_span = {span: labels[-1] for (span, category), labels in waiting.items() if span and category is None}
     pairs = []
@@ -91,6 +98,19 @@ def _pair_labels(predicted: list[Aspect], gold: list[Aspect]) -> list[tuple[Any,
         labels = waiting[identity(aspect)]
         pairs.append((aspect.get("label"), labels.pop() if labels else fallback))
     return pairs
+
+
+def is_probability(score: Any) -> bool:
+    return isinstance(score, Real) and 0 <= float(score) <= 1
+
+
+def _calibration_error(pairs: list[Pair], confidences: list[Any]) -> Scores:
+    """The expected gap between `score` and accuracy, over ten bins of equal width."""
+    gaps: dict[int, float] = defaultdict(float)
+    for (gold, guess), score in zip(pairs, confidences, strict=True):
+        if is_probability(score):
+            gaps[min(int(10 * score), 9)] += float(score) - (gold == guess)
+    return _share("calibration_error", sum(map(abs, gaps.values())), sum(map(is_probability, confidences)))
 
 
 def _class_counts(pairs: list[Pair]) -> dict[str, tuple[int, int, int]]:
