@@ -122,6 +122,12 @@ def test_the_sample_has_three_splits():
     assert [split for split, records in load_corpus("sample").items() if records] == ["train", "validation", "test"]
 
 
+def test_the_extra_sentences_repeat_none_of_the_samples():
+    extra = load_corpus("sample-extra")["train"]
+    sample = {record["text"] for records in load_corpus("sample").values() for record in records}
+    assert len(extra) == 5271 and sample.isdisjoint(record["text"] for record in extra)
+
+
 @pytest.mark.parametrize(
     ("name", "counts"),
     [

@@ -34,7 +34,12 @@ SEMEVAL_FILES = {
     "semeval14-laptops": {"train": "Laptop_Train_v2.xml", "test": "Laptops_Test_Gold.xml"},
 }
 
-CORPORA = (*MAMS_HALVES, *MAMS_SMALL, *SEMEVAL_FILES, "sample")
+SAMPLE_FILES = {
+    "sample": {"train": "train.jsonl", "validation": "validation.jsonl", "test": "test.jsonl"},
+    "sample-extra": {"train": "extra.jsonl"},
+}
+
+CORPORA = (*MAMS_HALVES, *MAMS_SMALL, *SEMEVAL_FILES, *SAMPLE_FILES)
 SPLITS = ("train", "validation", "test")
 SPLIT_ALIASES = {"dev": "validation", "val": "validation", "valid": "validation"}
 
@@ -48,8 +53,8 @@ def load_corpus(name: str) -> dict[str, list[Record]]:
         return _read(_mams_files(MAMS_HALVES[name]))
     if name in SEMEVAL_FILES:
         return _read(_semeval_files(name))
-    if name == "sample":
-        return _read(_sample_files())
+    if name in SAMPLE_FILES:
+        return _read(_sample_files(name))
     return _hub_corpus(name)
 
 
@@ -98,10 +103,10 @@ def _semeval_files(name: str) -> dict[str, Path]:
     return paths
 
 
-def _sample_files() -> dict[str, Path]:
+def _sample_files(name: str) -> dict[str, Path]:
     in_wheel = Path(__file__).parent / "sample"
     folder = in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "data" / "sample"
-    return {split: folder / f"{split}.jsonl" for split in SPLITS}
+    return {split: folder / file for split, file in SAMPLE_FILES[name].items()}
 
 
 def _draw_sentences(records: list[Record], quota: Counter[str], seed: int) -> list[Record]:
