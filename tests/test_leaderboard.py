@@ -74,7 +74,8 @@ def test_other_settings_or_data_make_another_row(tmp_path, board, change, shown)
 def test_validation_is_never_shown_as_test(tmp_path, board):
     save_run(tmp_path / "tuning/run.json", stages=["train", "validation"])
     save_run(tmp_path / "begun/run.json", stages=[])
-    with pytest.raises(SystemExit, match=r"1 unfinished, 1 without test scores.*--split validation"):
+    (tmp_path / "seed-1.json").write_text("{")
+    with pytest.raises(SystemExit, match=r"1 unfinished, 1 without test scores, 1 unreadable.*--split validation"):
         board()
     (row,) = board("--json", "--split", "validation")
     assert (row["accuracy"], row["split"], row["published"]) == (0.5, "validation", [])
@@ -127,7 +128,7 @@ def test_names_stay_text(tmp_path, board):
     save_run(tmp_path / (name := "<img src=x>|[a](b)&") / "run.json", facts={"hardware": "<b>\x01\n# x"})
     board("--output", page := tmp_path / "page.md")
     assert r"| \<img src=x\>\|\[a\](b)\& |" in page.read_text() and "<b>" not in page.read_text()
-    assert plotted(tmp_path / "page.svg") == [name]
+    assert plotted(tmp_path / "page.svg") == [f"tmm: {name}"]
 
 
 def test_a_model_is_timed_for_the_copies_of_its_name(atsa_model, tmp_path, board):
@@ -144,7 +145,6 @@ def test_a_model_is_timed_for_the_copies_of_its_name(atsa_model, tmp_path, board
 @pytest.mark.parametrize(
     ("file", "flags", "message"),
     [
-        ("b/seed-1.json", [], "seed-1.json is not a run.json"),
         ("speeds.json", [], "speeds.json is not of the form"),
         ("notes.md", ["--output", "notes.md"], "was not written by this command"),
     ],

@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry_run", action="store_true", help="list the runs, and start none")
 
     def parse_args(words: list[str]) -> argparse.Namespace:
-        args, args.flags = parser.parse_known_args(words)
+        args, flags = parser.parse_known_args(words)
+        args.flags = flags
         return args
 
     parser.parse_args = parse_args  # type: ignore[assignment, method-assign]

@@ -29,8 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.output:
         _check_output(args.output)
-    if not (runs := find_runs(args.folders)):
-        raise UserError(f"there is no run.json or seed-N.json in {', '.join(map(str, args.folders))}")
+    runs, unreadable = find_runs(args.folders)
+    if not runs:
+        raise UserError(f"there is no readable run.json or seed-N.json in {', '.join(map(str, args.folders))}")
     files = [args.speeds] if args.speeds else [_folder(path) / "speeds.json" for path in args.folders]
     if args.time:
         time_runs(runs, files[0], args.device)
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     speeds = {name: speed for file in files for name, speed in read_speeds(file).items()}
 
     rows, left_out = build_rows(runs, args.split)
+    left_out += Counter(unreadable=unreadable)
     for row in rows:
         row["speed"] = next((speeds[name] for name in row["names"] if name in speeds), None)
     if not rows:

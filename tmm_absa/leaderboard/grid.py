@@ -17,6 +17,8 @@ from tmm_absa.leaderboard.runs import read_run_file, write_json
 from tmm_absa.leaderboard.stamps import changed_default, is_current, request_digest, stamped
 from tmm_absa.messages import UserError, note
 
+ATTEMPT = "=== tmm grid starts this run ==="
+
 
 @dataclass
 class Grid:
@@ -75,20 +77,22 @@ class Grid:
         if jobs > 1:
             cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
             threads = flags.setdefault("threads", max(1, cores // jobs))
-            environment |= dict.fromkeys(("OMP_NUM_THREADS", "RAYON_NUM_THREADS"), str(threads))
+            environment.update(OMP_NUM_THREADS=str(threads), RAYON_NUM_THREADS=str(threads))
         if token := flags.pop("hub_token", None):  # not into a file
-            environment["HF_TOKEN"] = token
+            environment["HF_TOKEN"] = str(token)
         recipe = folder.with_suffix(".yaml")
         recipe.write_text(yaml.safe_dump(flags, sort_keys=False), encoding="utf-8")
         script = "baseline" if flags.get("model") else "train"
         command = [sys.executable, "-m", "tmm_absa", script, str(recipe), "--output_dir", str(folder)]
-        with folder.with_suffix(".log").open("ab") as log:
+        with folder.with_suffix(".log").open("a") as log:
+            print(ATTEMPT, file=log, flush=True)
             return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment)
 
     def _cause(self, cell: Cell, code: int) -> str:
         log = (self.output_dir / str(cell)).with_suffix(".log")
-        last_line = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
-        return f"{last_line[0] if last_line and code > 0 else f'exit status {code}'}\n  log: {log}"
+        lines = log.read_text(encoding="utf-8", errors="replace").rpartition(ATTEMPT)[2].strip().splitlines()
+        errors = [line for line in lines if line.startswith("error: ")] or lines
+        return f"{errors[-1] if errors and code > 0 else f'exit status {code}'}\n  log: {log}"
 
     def _finish(self, cell: Cell, digest: str, jobs: int) -> str | None:
         """`jobs` is 0 if the model was trained earlier."""

@@ -63,7 +63,7 @@ def _panel(rows: list[Row]) -> dict[str, Any]:
             "x": x(row["x"]),
             "y": y(100 * row["accuracy"]),
             "spread": round(y(0) - y(100 * (row["accuracy_std"] or 0)), 1),
-            "label": row["name"].removeprefix(f"{row['dataset']}-{row['task']}-") + "*" * bool(row["extra_data"]),
+            "label": _label(row),
             "is_tmm": row["model"] == "tmm",
         }
         for row in rows
@@ -76,6 +76,11 @@ def _panel(rows: list[Row]) -> dict[str, Any]:
         "x_ticks": {f"{tick:,.9g}": x(tick) for tick in ticks if slowest <= tick <= fastest},
         "y_ticks": {tick: y(tick) for tick in range(lowest, highest + 1, step) if 0 <= tick <= 100},
     }
+
+
+def _label(row: Row) -> str:
+    name = row["name"].removeprefix(f"{row['dataset']}-{row['task']}-")
+    return (name if row["model"] in name else f"{row['model']}: {name}") + "*" * bool(row["extra_data"])
 
 
 def _place_labels(points: list[dict[str, Any]]) -> None:

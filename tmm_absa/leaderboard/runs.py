@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tmm_absa.messages import UserError
+from tmm_absa.messages import UserError, note
 
 COPY = re.compile(r"(.*?)-?seed-\d+\.json")
 
@@ -44,7 +44,8 @@ class Run:
         return self.facts.get("hardware") and self.facts["hardware"] + (f", {jobs} runs at once" if jobs > 1 else "")
 
 
-def find_runs(paths: list[Path]) -> list[Run]:
+def find_runs(paths: list[Path]) -> tuple[list[Run], int]:
+    """The runs, and how many files were passed over as unreadable."""
     files: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
@@ -52,7 +53,13 @@ def find_runs(paths: list[Path]) -> list[Run]:
         found = [file for file in path.rglob("*.json") if file.name == "run.json" or COPY.fullmatch(file.name)]
         for file in [path] if path.is_file() else sorted(found):
             files.setdefault(file.resolve(), file)
-    return [Run(file, read_run_file(file)) for file in files.values()]
+    runs = []
+    for file in files.values():
+        try:
+            runs.append(Run(file, read_run_file(file)))
+        except UserError as error:
+            note(f"Left out: {error}")
+    return runs, len(files) - len(runs)
 
 
 def read_run_file(path: Path) -> dict[str, Any]:
@@ -62,7 +69,7 @@ def read_run_file(path: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         readable = False
     if not readable:
-        raise UserError(f"{path} is not a run.json that this release can read: move it, or give it another name")
+        raise UserError(f"{path} is not a run.json that this release can read")
     return state
 
 
