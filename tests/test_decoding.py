@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tmm_absa.inference.decoding import decode
+from tmm_absa.inference.decoding import decode, read
 from tmm_absa.inference.marking import Window
 from tmm_absa.inference.scheme import BEGIN, INSIDE, OUTSIDE, Scheme
 
@@ -14,7 +14,7 @@ SCHEME = Scheme("absa", ["negative", "neutral", "positive"], terms=True, categor
 
 
 def found(text, windows, outputs):
-    return decode(SCHEME, {"text": text}, None, windows, iter(map(np.array, outputs)))["aspects"]
+    return decode(SCHEME, {"text": text}, None, read(SCHEME, windows, map(np.array, outputs)))["aspects"]
 
 
 @given(st.integers(0, 10_000), st.integers(1, 6))

@@ -119,7 +119,6 @@ def test_a_bad_row_is_refused_before_the_model_loads(reviews, tmp_path):
     [
         ("reviews.jsonl", ["--overwrite"], "would overwrite the input"),
         ("out.xlsx", [], "ends in one of"),
-        ("out.jsonl", ["--model", "second"], "--model once"),
         ("out.jsonl", ["--device", "abacus"], "no device 'abacus'"),
     ],
 )

@@ -4,12 +4,11 @@ import argparse
 
 from tmm_absa.data.reading import add_read_arguments, read_options
 from tmm_absa.inference.bulk import predict_file
-from tmm_absa.messages import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="the texts, in any supported format, with or without aspects")
-    parser.add_argument("--model", required=True, action="append", help="a trained model's folder or Hub id")
+    parser.add_argument("--model", required=True, action="append", help="a folder or Hub id; repeat it for an ensemble")
     parser.add_argument("--output", help="a .jsonl, .parquet or .csv file (default: JSON Lines on standard output)")
     parser.add_argument("--find", action="store_true", help="ignore any given aspects and find them afresh")
     parser.add_argument("--overwrite", action="store_true", help="replace an output of another input or model")
@@ -19,11 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if len(args.model) > 1:
-        raise UserError("Give --model once: ensembles are not supported.")
     predict_file(
         args.file,
-        args.model[0],
+        args.model,
         args.output,
         options=read_options(args),
         find=args.find,

@@ -1,9 +1,8 @@
 """A whole file through a model: checked first, then predicted and written a chunk at a time."""
 
-import hashlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,17 +13,15 @@ from tqdm import tqdm
 
 from tmm_absa import __version__
 from tmm_absa.data.reading import ReadOptions, read_records
-from tmm_absa.files import file_digest, json_lines
+from tmm_absa.files import json_lines
 from tmm_absa.inference import ranks
 from tmm_absa.inference.chunks import Chunks, stored_chunks
-from tmm_absa.inference.loading import load_predictor
+from tmm_absa.inference.ensemble import Ensemble, load_ensemble
+from tmm_absa.inference.loading import load_predictor, model_digest
 from tmm_absa.inference.output import Output
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
 from tmm_absa.messages import UserError, note
-
-# What decides a model's answers. Its folder may also hold logs, a card, and this very output.
-MODEL_FILES = ("config.json", "tokenizer*.json", "*.safetensors", "*.onnx", "*.onnx.data")
 
 SHORTFALLS = {
     "not found": "Terms that are not in their text, marked `found: false`",
@@ -35,32 +32,26 @@ SHORTFALLS = {
 
 @dataclass
 class Model:
-    """A model that is loaded when it is first needed, which is after the input has been checked."""
+    """A model or an ensemble, loaded when it is first needed, which is after the input has been checked."""
 
-    name: str
+    members: list[str]
     device: str | None
 
     @cached_property
-    def predictor(self) -> Predictor:
-        return load_predictor(self.name, ranks.own_device(self.device))
+    def predictor(self) -> Predictor | Ensemble:
+        device = ranks.own_device(self.device)
+        return load_ensemble(self.members, device) if self.members[1:] else load_predictor(self.members[0], device)
 
     def predict(self, chunk: list[Record]) -> list[Record]:
         return self.predictor.predict(chunk)
 
     def digest(self) -> str:
-        """Of its files rather than its name, since a folder can be trained again and a Hub model pushed again."""
-        folder = Path(self.name)
-        if not folder.is_dir():
-            from huggingface_hub import hf_hub_download
-
-            folder = Path(hf_hub_download(self.name, "config.json", local_files_only=True)).parent
-        files = sorted(path for pattern in MODEL_FILES for path in folder.glob(pattern))
-        return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
+        return " ".join(map(model_digest, self.members))
 
 
 def predict_file(
     source: str | Path,
-    model: str,
+    model: str | Path | Sequence[str | Path],
     output: str | Path | None = None,
     *,
     options: ReadOptions | None = None,
@@ -68,8 +59,11 @@ def predict_file(
     overwrite: bool = False,
     device: str | None = None,
 ) -> None:
-    """Write one predicted record for each record of `source`, in order, to `output` or else to standard output."""
-    lazy_model = Model(model, device)
+    """Write one predicted record for each record of `source`, in order, to `output` or else to standard output.
+
+    Several models are an ensemble.
+    """
+    lazy_model = Model([str(model)] if isinstance(model, str | Path) else list(map(str, model)), device)
     with ranks.process_group():
         if not ranks.is_first():
             return ranks.serve(lazy_model.predict)
@@ -95,7 +89,7 @@ def _check_task(model: Model, chunks: Chunks, source: str | Path, find: bool) ->
     if task != "absa" and (record := chunks.first_without_aspects):
         cause = "--find asks it to find them" if find else f"record {record['id']} of {source} has none"
         raise UserError(
-            f"{model.name} is an {task} model, which only labels aspects that it is given, and {cause}. "
+            f"{model.members[0]} is an {task} model, which only labels aspects that it is given, and {cause}. "
             "To find aspects in raw text, use a model trained with --task absa."
         )
 

@@ -24,6 +24,13 @@ class Reading(NamedTuple):
         return 1 - self.mention[OUTSIDE] if self.mention else 1.0
 
 
+class Readings(NamedTuple):
+    """A text's terms or words, each read once, and its categories, each read in every window."""
+
+    spans: dict[Span, Reading]
+    categories: dict[str, list[Reading]]
+
+
 def probabilities(scheme: Scheme, logits: np.ndarray) -> np.ndarray:
     """(…, labels) or, for `absa`, (…, labels + 3): a softmax over each part."""
     exponentials = [
@@ -32,10 +39,8 @@ def probabilities(scheme: Scheme, logits: np.ndarray) -> np.ndarray:
     return np.concatenate([part / part.sum(-1, keepdims=True) for part in exponentials], -1)
 
 
-def decode(
-    scheme: Scheme, record: Record, asked: list[Aspect] | None, windows: list[Window], outputs: Iterator[np.ndarray]
-) -> Record:
-    """The predicted record. `outputs` gives the probabilities of each window, in order."""
+def read(scheme: Scheme, windows: list[Window], outputs: Iterator[np.ndarray]) -> Readings:
+    """Of one text. `outputs` gives the probabilities of each window, in order."""
     spans: dict[Span, Reading] = {}
     categories: dict[str, list[Reading]] = defaultdict(list)
     labels = len(scheme.labels)
@@ -46,10 +51,15 @@ def decode(
                 categories[subject].append(reading)
             else:
                 spans[subject] = reading
+    return Readings(spans, categories)
 
+
+def decode(scheme: Scheme, record: Record, asked: list[Aspect] | None, readings: Readings) -> Record:
+    """The predicted record."""
+    spans, categories = readings
     predicted = {key: value for key, value in record.items() if key != "annotated"}
     if asked is not None:
-        return {**predicted, "aspects": list(_labelled(scheme, asked, spans, categories))}
+        return {**predicted, "aspects": list(_labelled(scheme, asked, readings))}
     if scheme.task != "absa":
         return {**predicted, "aspects": []}
     return {
@@ -64,19 +74,23 @@ def _verdict(scheme: Scheme, polarity: list[float]) -> Aspect:
     return {"label": scheme.labels[polarity.index(score)], "score": round(score, 4)}
 
 
-def _labelled(
-    scheme: Scheme, asked: list[Aspect], spans: dict[Span, Reading], categories: dict[str, list[Reading]]
-) -> Iterator[Aspect]:
+def _labelled(scheme: Scheme, asked: list[Aspect], readings: Readings) -> Iterator[Aspect]:
+    for aspect, polarity in zip(asked, polarities(scheme, asked, readings), strict=True):
+        yield {**aspect, **_verdict(scheme, polarity)} if polarity else aspect
+
+
+def polarities(scheme: Scheme, aspects: list[Aspect], readings: Readings) -> Iterator[list[float] | None]:
+    """Each aspect's probability of each label, or None if the model does not judge it."""
+    spans, categories = readings
     words = list(spans)
-    for aspect in asked:
+    for aspect in aspects:
         subject = scheme.subject(aspect) if aspect.get("found", True) else None
         if isinstance(subject, str) and categories:
-            yield {**aspect, **_verdict(scheme, _pooled(scheme, categories[subject]))}
+            yield pooled(scheme, categories[subject])
         elif isinstance(subject, tuple) and spans:
-            read_at = words[words_under(words, subject)[0]] if scheme.task == "absa" else subject
-            yield {**aspect, **_verdict(scheme, spans[read_at].polarity)}
+            yield spans[words[words_under(words, subject)[0]] if scheme.task == "absa" else subject].polarity
         else:
-            yield aspect
+            yield None
 
 
 def _found_terms(scheme: Scheme, text: str, words: dict[Span, Reading]) -> Iterator[Aspect]:
@@ -113,13 +127,13 @@ def _likeliest_tags(words: dict[Span, Reading]) -> list[int]:
 def _found_categories(scheme: Scheme, categories: dict[str, list[Reading]]) -> Iterator[Aspect]:
     for category, readings in categories.items():
         if mentions := [reading for reading in readings if reading.mentioned >= 0.5]:
-            verdict = _verdict(scheme, _pooled(scheme, mentions))
+            verdict = _verdict(scheme, pooled(scheme, mentions))
             label = scheme.labels.index(verdict["label"])
             best = max(mentions, key=lambda reading: reading.mentioned * reading.polarity[label])
             yield {"category": category, **verdict, "evidence": list(best.window)}
 
 
-def _pooled(scheme: Scheme, readings: list[Reading]) -> list[float]:
+def pooled(scheme: Scheme, readings: list[Reading]) -> list[float]:
     """One polarity for a whole review: a window weighs as much as it mentions the category and holds an opinion."""
     if len(readings) == 1:
         return readings[0].polarity

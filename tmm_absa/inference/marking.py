@@ -144,7 +144,7 @@ class Marker:
             if len(tails[-1][0]) + len(marked) > room:
                 tails.append(([], []))
             tail, read_at = tails[-1]
-            read_at.append((len(tail), category))
+            read_at.append((len(tail) + (self.scheme.read_category_names and len(marked) > 1), category))
             tail.extend(marked)
         return tails
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .asking import asked_aspects
 from .batching import batches_by_length, padded_inputs
-from .decoding import decode, probabilities
+from .decoding import Readings, decode, probabilities, read
 from .marking import Marker, Window
 from .records import Aspect, Record
 
@@ -25,10 +25,13 @@ class Marked:
         asked = [asked_aspects(record, marker.scheme) for record in records]
         return cls(records, asked, marker.mark([record["text"] for record in records], asked))
 
-    def decoded(self, marker: Marker, outputs: Iterable[np.ndarray]) -> list[Record]:
+    def readings(self, marker: Marker, outputs: Iterable[np.ndarray]) -> Iterator[Readings]:
         remaining = iter(outputs)
-        texts = zip(self.records, self.asked, self.windows, strict=True)
-        return [decode(marker.scheme, *text, remaining) for text in texts]
+        return (read(marker.scheme, of_text, remaining) for of_text in self.windows)
+
+    def decoded(self, marker: Marker, outputs: Iterable[np.ndarray]) -> list[Record]:
+        texts = zip(self.records, self.asked, self.readings(marker, outputs), strict=True)
+        return [decode(marker.scheme, *text) for text in texts]
 
 
 @dataclass

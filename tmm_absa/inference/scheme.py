@@ -5,7 +5,7 @@ from typing import Any
 
 from .records import Aspect
 
-FORMAT = 1
+FORMAT = 2
 TASKS = ("atsa", "acsa", "absa")
 ASPECT_START, ASPECT_END = "[AS]", "[AE]"
 OUTSIDE, BEGIN, INSIDE = range(3)  # a category is OUTSIDE when it is not mentioned, else BEGIN
@@ -19,6 +19,7 @@ class Scheme:
     categories: list[str] = field(default_factory=list)
     max_length: int = 512  # tokens in one window, markers included
     by_sentence: bool = False  # trained on single sentences, so it reads one at a time
+    read_category_names: bool = False  # a category is read at its name's first token, and not at its [AS]
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Scheme":
