@@ -1,9 +1,11 @@
 """The texts that an export is checked on: a file of the user's, or else the run's validation data."""
 
 import heapq
+import json
 import random
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, cast
 
 from tmm_absa.data.reading import ReadOptions, read_records
 from tmm_absa.inference.records import Record
@@ -41,7 +43,7 @@ def check_records(model: str, scheme: Scheme, file: str | Path | None, options: 
 
 def _validation(model: str, scheme: Scheme) -> Iterable[Record]:
     if (kept := Path(model, KEPT_VALIDATION)).is_file():
-        return read_records(kept)
+        return map(json.loads, kept.read_bytes().splitlines())
     state = read_state(Path(model))
     corpora = state["data"]["validation"]["corpora"] if state else []
     if not state or not corpora or None in corpora:
@@ -49,7 +51,9 @@ def _validation(model: str, scheme: Scheme) -> Iterable[Record]:
     # A held-out tenth is drawn from all the training corpora at once.
     names = dict.fromkeys(filter(None, state["data"]["train"]["corpora"] + corpora))
     try:
-        records = load_splits(DataArguments(task=scheme.task, dataset_name=list(names)), scheme=scheme).validation
+        records = load_splits(
+            DataArguments(task=cast(Any, scheme.task), dataset_name=list(names)), scheme=scheme
+        ).validation
     except UserError as error:
         raise UserError(f"The validation data of {model} cannot be read. {error}\n{ASK}") from None
     return [_with_known_categories(record, scheme) for record in records]

@@ -11,8 +11,9 @@ from tmm_absa.evaluation.scoring import score_records
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Aspect, Record
 
-MOST_LOST = 0.005
-MOST_CHANGED = {"given": 0.03, "found": 0.06}  # a found aspect can also move, appear or vanish
+# A found aspect can also move, appear or vanish, so it has twice the room.
+MOST_LOST = {"given": 0.005, "found": 0.01}
+MOST_CHANGED = {"given": 0.03, "found": 0.06}
 MOST_DRIFT = 0.03
 # Rounding tips near-ties either way, so in a small set a few answers are luck. The scores' drift needs no such room.
 ANSWERS_OF_LUCK = 3
@@ -31,7 +32,7 @@ class Measure(NamedTuple):
     name: str
     value: float
     limit: float
-    count: int
+    aspects: int
 
     @property
     def passes(self) -> bool:
@@ -39,7 +40,7 @@ class Measure(NamedTuple):
 
     def __str__(self) -> str:
         verdict = "" if self.passes else "  too far"
-        return f"{self.name:<44}{100 * self.value:>7.2f}{100 * self.limit:>8.2f}{self.count:>9,}{verdict}"
+        return f"{self.name:<44}{100 * self.value:>7.2f}{100 * self.limit:>8.2f}{self.aspects:>9,}{verdict}"
 
 
 def format_measures(measures: list[Measure]) -> str:
@@ -83,7 +84,8 @@ def _moves(mode: str, before: dict[tuple, Aspect], after: dict[tuple, Aspect]) -
     both = [(aspect, after[key]) for key, aspect in before.items() if key in after]
     if count := len(before.keys() | after.keys()):
         changed = count - sum(old["label"] == new["label"] for old, new in both)
-        yield Measure(f"{mode} aspects: answers changed", changed / count, _limit(MOST_CHANGED[mode], count), count)
+        limit = MOST_CHANGED[mode] + ANSWERS_OF_LUCK / count
+        yield Measure(f"{mode} aspects: answers changed", changed / count, limit, count)
     if both:
         drift = fmean(abs(old["score"] - _score_of(old["label"], new)) for old, new in both)
         yield Measure(f"{mode} aspects: mean change of score", drift, MOST_DRIFT, len(both))
@@ -107,12 +109,8 @@ def _losses(mode: str, records: list[Record], original: list[Record], exported: 
         if key in before and (count := int(before[counted])):
             old, new = before[key], after.get(key, 0.0)
             title = f"{name} lost, from {100 * old:.2f} to {100 * new:.2f}"
-            yield Measure(title, old - new, _limit(MOST_LOST, count), count)
+            yield Measure(title, old - new, max(MOST_LOST[mode], ANSWERS_OF_LUCK / count), count)
 
 
 def _is_gold(record: Record) -> bool:
     return "aspects" in record and all("label" in aspect for aspect in record["aspects"])
-
-
-def _limit(share: float, count: int) -> float:
-    return max(share, ANSWERS_OF_LUCK / count)

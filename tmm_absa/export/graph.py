@@ -10,14 +10,14 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from transformers import PreTrainedModel
 
 OPSET = 20
-# Each token's output depends on that token's inputs alone, rounding apart.
-_BY_TOKEN = {"Add", "Mul", "Gelu", "Relu", "LayerNormalization", "DynamicQuantizeMatMul", "Split"}
+# What an encoder does after its last attention, to each token on its own.
+_BY_TOKEN = {"Abs", "Add", "Div", "DynamicQuantizeMatMul", "Gelu", "LayerNormalization", "Mul", "ReduceMax", "Split"}
 
 
 def save_graph(model: PreTrainedModel, path: Path) -> None:
     traced = _traced(model)
     _gather_early(traced.graph)
-    ClearMetadataAndDocStringPass()(traced)  # stack traces, with this machine's paths
+    ClearMetadataAndDocStringPass()(traced)  # stack traces, with the user's paths
     ir.save(traced, path)
 
 
@@ -57,6 +57,6 @@ def _gather_early(graph: ir.Graph) -> None:
     for node in late:
         for output in node.outputs:
             output.shape = None
-    gather.outputs[0].replace_all_uses_with(gather.inputs[0])
+    gather.outputs[0].replace_all_uses_with(encoded)
     graph.remove(gather, safe=True)
     graph.sort()
