@@ -58,6 +58,8 @@ class MultiAspectMixin(PreTrainedModel):
         labels: Tensor | None = None,  # (texts, aspects)
         mention_labels: Tensor | None = None,  # (texts, aspects)
         num_items_in_batch: Tensor | None = None,
+        label_probabilities: Tensor | None = None,  # (texts, aspects, labels): a teacher's, learned in place of labels
+        label_offsets: Tensor | None = None,  # (texts, labels): added to the logits for the loss alone
         **kwargs: Any,
     ) -> MultiAspectOutput:
         encoded = self.base_model(input_ids, attention_mask=attention_mask, position_ids=position_ids, **kwargs)
@@ -69,7 +71,8 @@ class MultiAspectMixin(PreTrainedModel):
 
         loss = None
         if labels is not None:
-            loss = summed_cross_entropy(logits, labels)  # equation 2
+            scores = logits if label_offsets is None else logits + label_offsets[:, None]
+            loss = summed_cross_entropy(scores, labels if label_probabilities is None else label_probabilities)  # eq. 2
             if mention_logits is not None and mention_labels is not None:
                 loss = loss + summed_cross_entropy(mention_logits, mention_labels)
             # The Trainer counts the aspects of a whole update, across accumulation steps and processes.
@@ -92,7 +95,8 @@ class MultiAspectMixin(PreTrainedModel):
 
 
 def summed_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    return cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED, reduction="sum")
+    """`labels` are indices, or probabilities that are all zero where there is no label."""
+    return cross_entropy(logits.flatten(0, 1).float(), labels.flatten(0, 1), ignore_index=IGNORED, reduction="sum")
 
 
 class BertForMultiAspectClassification(MultiAspectMixin, BertForTokenClassification): ...

@@ -1,4 +1,4 @@
-"""A model's scores on a SemEval-2014 corpus: sentence by sentence, and with ten sentences joined into each text."""
+"""A model's scores on a corpus: sentence by sentence, ten sentences to a text, and with a contrasting clause added."""
 
 import argparse
 import json
@@ -10,6 +10,9 @@ from tmm_absa.inference.loading import load_predictor
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
 from tmm_absa.training.splits import text_key
+
+PRAISE = ("the parking was wonderfully easy", "I loved the website", "their gift cards are a great idea")
+COMPLAINTS = ("the parking was a nightmare", "I hated the website", "their gift cards are a rip-off")
 
 
 def terms_only(record: Record) -> Record:
@@ -27,6 +30,14 @@ def joined(records: list[Record]) -> Record:
     return {"text": text, "aspects": aspects, "annotated": records[0]["annotated"]}
 
 
+def contrasted(record: Record, number: int) -> Record:
+    """With a clause added, about something else and of the opposite sentiment. Only the original terms are scored."""
+    labels = [aspect["label"] for aspect in record["aspects"]]
+    clauses = PRAISE if labels.count("negative") > labels.count("positive") else COMPLAINTS
+    end = max([len(record["text"].rstrip(".! ")), *(aspect["end"] for aspect in record["aspects"])])
+    return record | {"text": f"{record['text'][:end]}, but {clauses[number % len(clauses)]}."}
+
+
 def scores(predictor: Predictor, gold: list[Record]) -> dict[str, float]:
     given = score_records(gold, predictor.predict(gold))
     if predictor.task != "absa":
@@ -41,6 +52,7 @@ def main() -> None:
     parser.add_argument("--split", default="train", help="train serves as validation; score test once")
     parser.add_argument("--trained_on", nargs="*", default=[], help="corpora whose training texts are left out")
     parser.add_argument("--joined", action="store_true", help="also score the sentences ten to a text")
+    parser.add_argument("--contrast", action="store_true", help="also score the terms with a contrasting clause added")
     args = parser.parse_args()
     seen = {text_key(record) for name in args.trained_on for record in load_corpus(name)["train"]}
     records = load_corpus(args.corpus)[args.split]
@@ -52,6 +64,9 @@ def main() -> None:
     result["sentences"] = scores(predictor, gold)
     if args.joined:
         result["ten_to_a_text"] = scores(predictor, [joined(gold[at : at + 10]) for at in range(0, len(gold), 10)])
+    if args.contrast:
+        changed = [contrasted(terms_only(record), number) for number, record in enumerate(gold)]
+        result["with_a_contrasting_clause"] = score_records(changed, predictor.predict(changed))
     print(json.dumps(result, indent=2))
 
 

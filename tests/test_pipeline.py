@@ -174,6 +174,6 @@ def test_a_wrong_path_a_plain_backbone_and_a_later_format_are_plain_errors(atsa_
         load_predictor(str(backbone))
     config = shutil.copytree(atsa_model, tmp_path / "later") / "config.json"
     settings = json.loads(config.read_text())
-    config.write_text(json.dumps({**settings, "tmm": {**settings["tmm"], "format": 2}}))
+    config.write_text(json.dumps({**settings, "tmm": {**settings["tmm"], "format": 99}}))
     with pytest.raises(UserError, match="upgrade"):
         load_predictor(str(config.parent))

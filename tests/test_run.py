@@ -201,11 +201,12 @@ def test_the_best_checkpoint_is_the_model_and_few_are_ever_on_disk(quick, tmp_pa
     assert len(on_disk) == 5 and max(on_disk) == 2 and not list(out.glob("checkpoint-*"))
 
 
-@pytest.mark.parametrize("task", ["atsa", "absa"])
-def test_gradient_accumulation_equals_a_big_batch(tmp_path, task):
+@pytest.mark.parametrize(("task", "adversarial"), [("atsa", 0), ("absa", 0), ("absa", 0.2)])
+def test_gradient_accumulation_equals_a_big_batch(tmp_path, task, adversarial):
     backbone = save_backbone(tmp_path / "backbone", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
     # Adam and clipping would both hide a gradient of the wrong size.
     flags = QUICK | {"task": task, "optim": "sgd", "max_grad_norm": 0, "learning_rate": 0.5, "warmup_steps": 0}
+    flags |= {"bf16": False, "adversarial": adversarial}
     big = train(backbone, tmp_path, **flags)
     flags |= {"per_device_train_batch_size": 4, "gradient_accumulation_steps": 4, "output_dir": tmp_path / "small"}
     train(backbone, tmp_path, **flags)

@@ -11,7 +11,7 @@ ON_WORD_VECTORS = {
     "embeddings": MINILM,
     "lowest_rate_share": 0.0,  # the word vectors' share of the learning rate; 0 freezes them
     "learning_rate": 1e-3,
-    "num_train_epochs": 15,
+    "num_train_epochs": 8,
     "per_device_train_batch_size": 64,
     "hidden_size": 300,
     "dropout": 0.3,
@@ -20,12 +20,12 @@ ON_WORD_VECTORS = {
 }
 # The MAMS paper prepares the text alike for all its models: one placeholder stands for the term.
 WITH_PLACEHOLDER = ON_WORD_VECTORS | {"placeholder": True}
-CAPSNET = WITH_PLACEHOLDER | {"num_train_epochs": 20, "dropout": 0.5}
+CAPSNET = WITH_PLACEHOLDER | {"num_train_epochs": 10}
 CAPSNET_BERT = {
     "model_name_or_path": "google-bert/bert-base-uncased",
     "lowest_rate_share": 1.0,
     "learning_rate": 3e-5,
-    "num_train_epochs": 5,
+    "num_train_epochs": 3,
     "per_device_train_batch_size": 32,
     "hidden_size": 300,
     "dropout": 0.1,
@@ -41,8 +41,8 @@ PAIR = {
 } | {name: TMM[name] for name in ("learning_rate", "num_train_epochs", "per_device_train_batch_size", "weight_decay")}
 
 DEFAULTS: dict[str, dict[str, Any]] = {
-    "textcnn": ON_WORD_VECTORS | {"num_train_epochs": 10, "hidden_size": 100, "dropout": 0.5},
-    "lstm": ON_WORD_VECTORS | {"num_train_epochs": 10},
+    "textcnn": ON_WORD_VECTORS | {"hidden_size": 100, "dropout": 0.5},
+    "lstm": ON_WORD_VECTORS,
     "at-lstm": WITH_PLACEHOLDER,
     "atae-lstm": WITH_PLACEHOLDER,
     "bilstm-att": WITH_PLACEHOLDER,

@@ -38,7 +38,7 @@ def _labelled(records: list[Record], pairs: list[list[Window]], scheme: Scheme) 
     for record, of_record in zip(records, pairs, strict=True):
         spans = [subject for pair in of_record for subject in pair.subjects if not isinstance(subject, str)]
         polarities = polarities_of(record, spans, scheme)
-        yield from ((pair, polarities[pair.subjects[0]]) for pair in of_record)
+        yield from ((pair, list(polarities[pair.subjects[0]])) for pair in of_record)
 
 
 def _example(pair: Window, label: int) -> Example:

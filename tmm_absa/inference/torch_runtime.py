@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .marking import Marker
@@ -21,6 +22,8 @@ def torch_predictor(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) 
     return Predictor(marker, partial(_run, model.eval()), tokenizer.pad_token_id, budget)
 
 
+# cuDNN's attention is left out: it makes a new plan for each shape, and nearly every batch has its own.
+@sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 @torch.inference_mode()
 def _run(model: PreTrainedModel, batches: Iterable[dict[str, np.ndarray]]) -> list[np.ndarray]:
     logits = []

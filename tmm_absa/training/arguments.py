@@ -43,6 +43,18 @@ class RunArguments:
 
 
 @dataclass
+class TmmArguments(RunArguments):
+    adversarial: float = flag(
+        "also train on word vectors moved this far to hurt; 0.2 is good, and takes 2.3× as long", 0.0
+    )
+    read_category_names: bool = flag("judge a category at its name's first token, and not at its marker", False)
+    joint: bool = flag("also learn the data's terms for --task acsa, or its categories for --task atsa", False)
+    label_shares: list[str] = flag("the labels' shares where the model will be used: positive=0.6 negative=0.2 …")
+    teacher: list[str] = flag("finished models whose mean probabilities to learn, beside the labels")
+    unlabelled_file: list[str] = flag("more texts for --teacher to label; any labels in them are ignored")
+
+
+@dataclass
 class HubArguments:
     """Kept from the Trainer, which would upload checkpoints and predictions, and pickle the token."""
 
@@ -55,7 +67,7 @@ class HubArguments:
 @dataclass
 class Arguments:
     data: DataArguments
-    run: RunArguments
+    run: Any  # the script's own kind of RunArguments
     training: TrainingArguments
     hub: HubArguments | None  # with --push_to_hub
     dataset: Any  # a `Dataset` or `DatasetDict` from Python
@@ -109,15 +121,33 @@ REFUSED = {
 }
 POSITIVE = (
     *("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
-    *("eval_steps", "save_steps", "threads", "hidden_size"),
+    *("eval_steps", "save_steps", "threads", "hidden_size", "adversarial"),
 )
 BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
 
 def parse_arguments(argv: list[str], dataset: Any = None) -> Arguments:
-    given, chosen = read_flags(argv, RunArguments, DEFAULTS, needed=("output_dir", "model_name_or_path"))
+    given, chosen = read_flags(argv, TmmArguments, DEFAULTS, needed=("output_dir", "model_name_or_path"))
+    if given.teacher:
+        given.teacher = chosen["teacher"] = list(map(resolved, given.teacher))
     model, scheme = _model(given.model_name_or_path, Path(given.output_dir), stages_of(given, dataset)["do_train"])
-    return settle(given, chosen, RunArguments, model, scheme, dataset)
+    args = settle(given, chosen, TmmArguments, model, scheme, dataset)
+    _check_together(args)
+    return args
+
+
+def _check_together(args: Arguments) -> None:
+    run = args.run
+    if run.unlabelled_file and not run.teacher:
+        raise UserError("--unlabelled_file needs a --teacher to label it")
+    if args.training.output_dir in (run.teacher or []):
+        raise UserError("--output_dir is the teacher's own folder: choose another")
+    if run.joint and args.data.task == "absa":
+        raise UserError("--joint is for --task atsa or acsa; absa learns terms and categories together already")
+    if run.adversarial and args.training.torch_compile:
+        raise UserError("--adversarial cannot be compiled: leave it out, or leave out --torch_compile")
+    for teacher in run.teacher if run.teacher and args.training.do_train else []:
+        read_config(teacher)
 
 
 def read_flags(

@@ -20,7 +20,12 @@ SHORTEST_WINDOW = 128
 
 
 def prepare(
-    name: str, task: str, records: list[Record], max_length: int = 512, keep_conflict: bool = False
+    name: str,
+    task: str,
+    records: list[Record],
+    max_length: int = 512,
+    keep_conflict: bool = False,
+    read_category_names: bool = False,
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, list[Example]]:
     saved = read_config(name)
     model_class(name, saved)
@@ -29,7 +34,10 @@ def prepare(
     tokenizer = load_tokenizer(name)
     tokenizer.add_tokens([ASPECT_START, ASPECT_END], special_tokens=True)
     limit = min(max_length, positions_of(config))
-    scheme, examples = fit_scheme(tokenizer.backend_tokenizer, task, records, limit, keep_conflict, earlier)
+    read_category_names |= bool(earlier and earlier.read_category_names)
+    scheme, examples = fit_scheme(
+        tokenizer.backend_tokenizer, task, records, limit, keep_conflict, earlier, read_category_names
+    )
 
     config.update({**scheme.to_config(), "use_cache": False, "output_hidden_states": False, "output_attentions": False})
     model = load_weights(name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True)
@@ -47,12 +55,15 @@ def fit_scheme(
     max_length: int,
     keep_conflict: bool,
     earlier: Scheme | None = None,
+    read_category_names: bool = False,
 ) -> tuple[Scheme, list[Example]]:
     """The scheme that suits the training records, and their marked examples."""
     if max_length < 16:
         raise UserError("--max_length must be 16 or more")
     # Training reads each text whole where it can, since a category's label belongs to the whole text.
-    scheme = _scheme(task, records, max_length, keep_conflict, earlier)
+    scheme = replace(
+        _scheme(task, records, max_length, keep_conflict, earlier), read_category_names=read_category_names
+    )
     marker = Marker(tokenizer, scheme)
     examples = training_examples(records, marker)
     needed = [len(example["input_ids"]) for example in examples]

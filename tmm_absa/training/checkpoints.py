@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from safetensors import SafetensorError, safe_open
+from transformers import Trainer
 
 STATE = "trainer_state.json"
 
@@ -47,3 +48,8 @@ def _is_whole(checkpoint: Path, processes: int) -> bool:
         return False
     generators = [f"rng_state_{rank}.pth" for rank in range(processes)] if processes > 1 else ["rng_state.pth"]
     return all(is_zipfile(checkpoint / name) for name in ("optimizer.pt", "scheduler.pt", *generators))
+
+
+def kept_update(trainer: Trainer) -> int:
+    """The step whose weights a finished training holds."""
+    return (trainer.args.load_best_model_at_end and trainer.state.best_global_step) or trainer.state.global_step

@@ -58,7 +58,22 @@ class MultiAspectCollator:
             batch = _tensors(padded_inputs(input_ids, positions, self.config.pad_token_id))
         names = {"labels", "mention_labels"} & examples[0].keys()
         batch |= _tensors({name: padded([example[name] for example in examples], IGNORED) for name in names})
-        return _with_fixed_aspects(batch, self.fixed) if self.fixed else batch
+        batch = _with_fixed_aspects(batch, self.fixed) if self.fixed else batch
+        return batch | self._targets(examples, batch["labels"]) if "labels" in batch else batch
+
+    def _targets(self, examples: list[Example], labels: torch.Tensor) -> dict[str, torch.Tensor]:
+        """Only for a batch that has a teacher's probabilities, or label offsets."""
+        targets, classes = {}, self.config.num_labels
+        if any("taught" in example for example in examples):
+            probabilities = (labels.numpy()[..., None] == np.arange(classes)).astype(np.float32)
+            for text, example in enumerate(examples):
+                for slot, shares in example.get("taught", []):
+                    probabilities[text, slot] = shares
+            targets["label_probabilities"] = torch.from_numpy(probabilities)
+        if any("label_offsets" in example for example in examples):
+            offsets = torch.tensor([example.get("label_offsets", [0.0] * classes) for example in examples])
+            targets["label_offsets"] = pad(offsets, (0, 0, 0, len(labels) - len(examples)))
+        return targets
 
     def _packed_inputs(self, input_ids: list[list[int]], positions: list[list[int]]) -> dict[str, Any]:
         places, shape = _arrange([len(ids) for ids in input_ids], self.fixed)

@@ -30,6 +30,7 @@ _FREE = (
     *("output_dir", "overwrite_output_dir", "threads", "do_", "push_to_hub", "hub_", "log", "disable_tqdm"),
     *("report_to", "run_name", "project", "trackio_", "dataloader_", "save_total_limit", "local_rank", "ddp_"),
     *("per_device_eval_batch_size", "train_file", "validation_file", "test_file", "dataset_name", "category_map"),
+    "unlabelled_file",
     *(option.name for option in fields(ReadOptions)),
 )
 
@@ -128,7 +129,7 @@ class RunFolder:
         if self.is_given_model and args.training.do_train:
             raise UserError("--output_dir is the model's own folder: choose another, so that the model stays as it is")
         inputs = [args.run.model_name_or_path, args.data.validation_file, args.data.test_file]
-        for file in filter(None, inputs + (args.data.train_file or [])):
+        for file in filter(None, inputs + (args.data.train_file or []) + (vars(args.run).get("unlabelled_file") or [])):
             if Path(file).resolve() in model + results:
                 raise UserError(f"this run would write over its input {file}: choose another --output_dir")
         if not earlier and (foreign := results if self.is_given_model else model + results):

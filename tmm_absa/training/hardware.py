@@ -38,6 +38,7 @@ def use_hardware(training: TrainingArguments, threads: int | None) -> None:
         threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     if threads:
         torch.set_num_threads(threads)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # as in prediction: it plans anew for each shape
     # DataParallel would split a packed batch's rows from its aspects. Several GPUs go through `accelerate launch`.
     if training.n_gpu > 1:
         note(

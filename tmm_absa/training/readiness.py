@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from tmm_absa.evaluation.absa_metric.figures import is_scored
 from tmm_absa.inference.records import Record
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import Arguments
@@ -47,8 +46,7 @@ def distrust_small_validation(args: Arguments, splits: Splits) -> None:
 
 
 def _scored(args: Arguments, records: list[Record]) -> Counter[str]:
-    labels = labels_of(records, args.data.task)
-    return Counter({label: count for label, count in labels.items() if is_scored(label, args.data.keep_conflict)})
+    return labels_of(records, args.data.task, args.data.keep_conflict)
 
 
 def _check_labels(split: str, labels: Counter[str], known: set[str]) -> None:

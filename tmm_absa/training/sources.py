@@ -10,6 +10,7 @@ from tmm_absa.data.corpora import CORPORA, SPLIT_ALIASES, SPLITS, load_corpus
 from tmm_absa.data.labels import Names
 from tmm_absa.data.options import ReadOptions
 from tmm_absa.data.reading import read_records
+from tmm_absa.evaluation.absa_metric.figures import is_scored
 from tmm_absa.inference.records import CONFLICT, NEUTRAL, Aspect, Record
 from tmm_absa.inference.scheme import Scheme
 from tmm_absa.messages import UserError, note
@@ -27,7 +28,7 @@ class Source:
 
 def read_sources(data: DataArguments, dataset: Any, scheme: Scheme | None, left_out: Counter[str]) -> list[Source]:
     """The spellings of a finished model come first, so that it keeps what it learned of each name."""
-    names = _SharedNames(data.category_map or [], scheme, left_out)
+    names = SharedNames(data.category_map or [], scheme, left_out)
     sources = _read(data, dataset)
     for source in sources:
         for split, records in source.splits.items():
@@ -45,9 +46,9 @@ def is_for(task: str, aspect: Aspect | str) -> bool:
     return isinstance(aspect, dict) and not keys.isdisjoint(aspect)
 
 
-def labels_of(records: list[Record], task: str) -> Counter[str]:
-    aspects = (aspect for record in records for aspect in record.get("aspects", []))
-    return Counter(aspect["label"] for aspect in aspects if is_for(task, aspect) and "label" in aspect)
+def labels_of(records: list[Record], task: str, keep_conflict: bool = True) -> Counter[str]:
+    labels = (aspect.get("label") for record in records for aspect in record.get("aspects", []) if is_for(task, aspect))
+    return Counter(label for label in labels if is_scored(label, keep_conflict))
 
 
 def _read(data: DataArguments, dataset: Any) -> list[Source]:
@@ -104,7 +105,7 @@ def _check_one_label_set(sources: list[Source], task: str) -> None:
         )
 
 
-class _SharedNames:
+class SharedNames:
     def __init__(self, category_map: list[str], scheme: Scheme | None, left_out: Counter[str]) -> None:
         if malformed := [pair for pair in category_map if "=" not in pair]:
             raise UserError(f"--category_map takes OLD=NEW, or OLD= to leave a category out, not {malformed[0]!r}")

@@ -5,7 +5,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tmm_absa.data.corpora import SPLITS
@@ -27,6 +27,9 @@ class Splits:
     left_out: Counter[str]
     test_in_training: set[str]  # the keys of test texts that were taken out of train or validation
     described: dict[str, dict[str, Any]]  # each split, for `run.json`
+    train_by_source: list[list[Record]]
+    other_task: list[Record] = field(default_factory=list)  # with --joint
+    unlabelled: list[Record] = field(default_factory=list)  # for a teacher to label
 
 
 def load_splits(data: DataArguments, dataset: Any = None, scheme: Scheme | None = None) -> Splits:
@@ -60,7 +63,8 @@ def load_splits(data: DataArguments, dataset: Any = None, scheme: Scheme | None 
         split: _described(split, given[split], kept, sources)
         for split, kept in zip(SPLITS, (train, validation, test), strict=True)
     }
-    return Splits(train, validation, test, +left_out, shared, described)
+    by_source = [source.splits["train"] for source in sources if "train" in source.splits]
+    return Splits(train, validation, test, +left_out, shared, described, by_source)
 
 
 def _hold_out_validation(sources: list[Source]) -> None:
@@ -102,6 +106,10 @@ def text_key(record: Record) -> str:
     return "".join(record["text"].casefold().split())
 
 
+def records_digest(content: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
+
+
 def _is_scorable(record: Record) -> bool:
     return any(is_scored(aspect.get("label"), keep_conflict=False) for aspect in record["aspects"])
 
@@ -109,8 +117,7 @@ def _is_scorable(record: Record) -> bool:
 def _described(split: str, given: list[Record], kept: list[Record], sources: list[Source]) -> dict[str, Any]:
     def digest(records: Iterable[Record]) -> str:
         # Predictions repeat all of a test record, while training reads only these keys.
-        content = [r if split == "test" else [r["text"], r["aspects"], r["annotated"]] for r in records]
-        return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
+        return records_digest([r if split == "test" else [r["text"], r["aspects"], r["annotated"]] for r in records])
 
     corpora = list(dict.fromkeys(source.corpus for source in sources if source.splits.get(split)))
     return {"texts": len(kept), "corpora": corpora, "sha256": digest(kept), "sha256_with_overlaps": digest(given)}

@@ -38,11 +38,15 @@ class Training:
 SetUp = Callable[[Arguments, Splits], Training]
 
 
-def run_stages(args: Arguments, set_up: SetUp) -> dict[str, Any]:
+def run_stages(
+    args: Arguments, set_up: SetUp, add_data: Callable[[Arguments, Splits], None] | None = None
+) -> dict[str, Any]:
     quieten_libraries(args.training)
     use_hardware(args.training, args.run.threads)
     splits = load_splits(args.data, args.dataset, args.scheme)
     check_data(args, splits)
+    if add_data and args.training.do_train:
+        add_data(args, splits)
 
     with ExitStack() as stack:
         stack.callback(args.training.distributed_state.destroy_process_group)
@@ -72,7 +76,7 @@ def _train(args: Arguments, splits: Splits, set_up: SetUp, folder: RunFolder | N
     distrust_small_validation(args, splits)
     training = set_up(args, splits)
     trainer = training.trainer
-    note(f"Training on {len(splits.train):,} texts and validating on {len(splits.validation):,}")
+    note(f"Training on {splits.described['train']['texts']:,} texts and validating on {len(splits.validation):,}")
     trainer.train(resume_from_checkpoint=checkpoint)
     if folder:
         model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False, keep_torch_compile=False)

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import PreTrainedModel, Trainer, TrainingArguments
 
+from tmm_absa.training.checkpoints import kept_update
 from tmm_absa.training.collator import FixedShape, MultiAspectCollator, can_pack
 from tmm_absa.training.examples import Example
 from tmm_absa.training.hardware import hardware_name
@@ -73,7 +74,7 @@ def training_facts(trainer: Trainer) -> dict[str, Any]:
         "epochs": round(state.epoch, 2),
         "texts_per_update": texts_per_update(training),
         "updates": state.global_step,
-        "best_update": (training.load_best_model_at_end and state.best_global_step) or state.global_step,
+        "best_update": kept_update(trainer),
         "chosen_by": training.metric_for_best_model,
         "seed": training.seed,
         "precision": training.mixed_precision if training.mixed_precision != "no" else "float32",

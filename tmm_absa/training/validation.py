@@ -11,6 +11,7 @@ from tmm_absa.inference.decoding import probabilities
 from tmm_absa.inference.marking import Marker
 from tmm_absa.inference.predictor import Marked
 from tmm_absa.inference.records import Record
+from tmm_absa.training.calibration import best_temperature
 from tmm_absa.training.examples import Example, labelled_examples
 
 
@@ -41,4 +42,6 @@ class Validation:
             scores |= score_records(self.records, found, found=True, keep_conflict=self.keep_conflict)
             both = [scores[name] for name in ("term_polarity_f1", "category_polarity_f1") if name in scores]
             scores["found_f1"] = mean(both or [0.0])
-        return scores
+        return scores | {
+            "temperature": best_temperature(logits[..., : len(self.marker.scheme.labels)], evaluated.label_ids)
+        }

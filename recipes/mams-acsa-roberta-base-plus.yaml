@@ -1,0 +1,10 @@
+# MAMS-ACSA on roberta-base, with what helped MiniLM on validation data. Extra data: the terms of MAMS-ATSA.
+task: acsa
+dataset_name: mams
+model_name_or_path: FacebookAI/roberta-base
+learning_rate: 8.0e-5
+per_device_train_batch_size: 32
+num_train_epochs: 5
+adversarial: 0.2
+read_category_names: true
+joint: true

@@ -1,0 +1,8 @@
+# MAMS-ATSA on roberta-base, with what helped MiniLM on validation data.
+task: atsa
+dataset_name: mams
+model_name_or_path: FacebookAI/roberta-base
+learning_rate: 8.0e-5
+per_device_train_batch_size: 32
+num_train_epochs: 6
+adversarial: 0.2

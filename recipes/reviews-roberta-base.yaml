@@ -1,0 +1,10 @@
+# The more accurate general model: reviews-minilm.yaml on a larger encoder. It wants a GPU.
+task: absa
+dataset_name: [mams, sample, sample-extra]
+category_map: [food=product, staff=service, ambience=place, menu=selection, miscellaneous=]
+label_shares: [positive=0.6, negative=0.25, neutral=0.15]
+model_name_or_path: FacebookAI/roberta-base
+learning_rate: 1.0e-4
+per_device_train_batch_size: 32
+num_train_epochs: 3
+adversarial: 0.2
