@@ -5,12 +5,12 @@ from itertools import compress
 
 from tmm_absa.data.annotated import with_annotated
 from tmm_absa.evaluation.absa_metric import figures
-from tmm_absa.evaluation.absa_metric.figures import Scores, Texts, identity, is_scored
+from tmm_absa.evaluation.absa_metric.figures import Pair, Scores, Texts, identity, is_scored
 from tmm_absa.evaluation.table import format_scores
 from tmm_absa.inference.records import Aspect, Record
 from tmm_absa.messages import UserError
 
-__all__ = ["format_scores", "found_accuracy", "score_records"]
+__all__ = ["format_scores", "found_accuracy", "label_pairs", "score_records"]
 
 
 def score_records(
@@ -34,6 +34,12 @@ def found_accuracy(gold: list[Record], predicted: list[Record], *, keep_conflict
     return {key: scores[key] for key in ("accuracy", "macro_f1") if key in scores}
 
 
+def label_pairs(gold: list[Record], predicted: list[Record], *, found: bool, keep_conflict: bool) -> list[list[Pair]]:
+    """For each text, the gold labels that accuracy counts, each with the label predicted for it."""
+    predictions, references, _ = (_cut_to_common_ground if found else _cut_to_judged)(gold, predicted)
+    return figures.scored_pairs(predictions, references, keep_conflict)
+
+
 def _name(number: int, record: Record) -> str:
     return f"Record {number}" + (f" (id {record['id']})" if "id" in record else "")
 
@@ -54,19 +60,21 @@ def _kind(aspect: Aspect) -> tuple[bool, bool]:
     return "term" in aspect, "category" in aspect
 
 
-def _score_given(gold: list[Record], predicted: list[Record], keep_conflict: bool) -> Scores:
+def _cut_to_judged(gold: list[Record], predicted: list[Record]) -> tuple[Texts, Texts, int]:
+    """Each side's aspects, without gold ones of a kind that the model labelled nowhere, and the count of those."""
     predictions = [record.get("aspects", []) for record in predicted]
     judged = {_kind(aspect) for aspects in predictions for aspect in aspects if "label" in aspect}
-    references, unjudged = [], 0
-    for number, (record, guesses) in enumerate(zip(gold, predictions, strict=True), 1):
-        aspects = record.get("aspects", [])
-        kept = [aspect for aspect in aspects if _kind(aspect) in judged]
+    references = [[aspect for aspect in record.get("aspects", []) if _kind(aspect) in judged] for record in gold]
+    return predictions, references, sum(len(record.get("aspects", [])) for record in gold) - sum(map(len, references))
+
+
+def _score_given(gold: list[Record], predicted: list[Record], keep_conflict: bool) -> Scores:
+    predictions, references, unjudged = _cut_to_judged(gold, predicted)
+    for number, (record, guesses, kept) in enumerate(zip(gold, predictions, references, strict=True), 1):
         if "aspects" in record:
             needed = [aspect for aspect in kept if is_scored(aspect.get("label"), keep_conflict)]
             _check_aspects(_name(number, record), needed, guesses, "has no prediction for the gold aspect")
-            _check_aspects(_name(number, record), guesses, aspects, "has no gold aspect for the prediction")
-        references.append(kept)
-        unjudged += len(aspects) - len(kept)
+            _check_aspects(_name(number, record), guesses, record["aspects"], "has no gold aspect for the prediction")
     return figures.polarity_scores(predictions, references, keep_conflict) | {"n_unjudged_left_out": unjudged}
 
 

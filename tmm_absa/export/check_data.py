@@ -12,11 +12,10 @@ from tmm_absa.inference.records import Record
 from tmm_absa.inference.scheme import Scheme
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import DataArguments
-from tmm_absa.training.folder import read_state
+from tmm_absa.training.folder import KEPT_VALIDATION, read_state
 from tmm_absa.training.splits import load_splits
 
 MOST_TEXTS = 2_000
-KEPT_VALIDATION = "validation_records.jsonl"
 ASK = "Give --check_file: a few hundred texts like those that the model will read, best with labelled aspects."
 
 

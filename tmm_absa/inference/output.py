@@ -6,15 +6,14 @@ Records gather in `NAME.partial`. Beside it, `.NAME.job` says which input and mo
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from tmm_absa.files import file_digest, json_lines
 from tmm_absa.inference.records import Record
 from tmm_absa.inference.writers import CONVERTERS
+from tmm_absa.locks import held_lock
 from tmm_absa.messages import UserError
 
 # Whatever decides the predictions: {"input", "model", "version"}.
@@ -34,18 +33,12 @@ class Output:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise UserError(f"Another run is writing {self.path}. Wait for it, or choose another --output.") from None
-        try:
-            yield
-        finally:
-            self._scratch.unlink(missing_ok=True)
-            with suppress(OSError):  # Windows removes it only on release
-                Path(lock.lock_file).unlink()
-            lock.release()
+        busy = f"Another run is writing {self.path}. Wait for it, or choose another --output."
+        with held_lock(self.path.with_name(f".{self.path.name}.lock"), busy):
+            try:
+                yield
+            finally:
+                self._scratch.unlink(missing_ok=True)
 
     def begin(self, job: Job) -> bool:
         """Make ready for the job, keeping any work already done on it. False if it is finished."""

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from tmm_absa.data.reading import read_records
-from tmm_absa.evaluation.absa_metric.figures import _pair_labels, is_scored
-from tmm_absa.evaluation.scoring import _cut_to_common_ground, _kind, score_records
+from tmm_absa.evaluation.scoring import label_pairs, score_records
 from tmm_absa.inference.records import Record
 from tmm_absa.leaderboard.bootstrap import Labels, paired_bootstrap
 from tmm_absa.leaderboard.runs import Run, read_run_file
@@ -35,7 +34,8 @@ def compare(
 def _prediction_files(paths: list[Path]) -> list[Path]:
     files: dict[Path, Path] = {}
     for path in paths:
-        found = sorted(path.rglob("predictions.jsonl")) or sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
+        loose = [] if (path / "run.json").exists() else sorted(path.glob("*.jsonl"))
+        found = sorted(path.rglob("predictions.jsonl")) or loose if path.is_dir() else [path]
         if not found:
             raise UserError(f"{path} holds no predictions.jsonl: a run writes it with --do_predict")
         files |= {file.resolve(): file for file in found}
@@ -60,11 +60,4 @@ def _labels(gold: list[Record], file: Path, keep_conflict: bool) -> tuple[Labels
         score_records(gold, predicted, found=found, keep_conflict=keep_conflict)
     except UserError as error:
         raise UserError(f"{file} is of another test set than the gold file. {error}") from error
-    if found:
-        guesses, truths, _ = _cut_to_common_ground(gold, predicted)
-    else:
-        guesses = [record.get("aspects", []) for record in predicted]
-        judged = {_kind(aspect) for aspects in guesses for aspect in aspects if "label" in aspect}
-        truths = [[aspect for aspect in record.get("aspects", []) if _kind(aspect) in judged] for record in gold]
-    paired = map(_pair_labels, guesses, truths)
-    return [[pair for pair in sentence if is_scored(pair[0], keep_conflict)] for sentence in paired], found
+    return label_pairs(gold, predicted, found=found, keep_conflict=keep_conflict), found

@@ -33,7 +33,8 @@ def add_extra_data(args: Arguments, splits: Splits) -> None:
         _describe(splits, splits.other_task, other.described["train"]["corpora"])
     if args.run.unlabelled_file:
         splits.unlabelled = _unseen(_unlabelled(args, splits), held_out, "unlabelled texts", splits)
-        _describe(splits, splits.unlabelled, [None])
+        _describe(splits, splits.unlabelled, [])
+        splits.described["train"]["unlabelled_texts"] = len(splits.unlabelled)
 
 
 def other_task_examples(records: list[Record], marker: Marker) -> list[Example]:

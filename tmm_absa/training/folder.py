@@ -2,15 +2,15 @@
 
 import json
 import shutil
+from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from tmm_absa import __version__
 from tmm_absa.data.options import ReadOptions
 from tmm_absa.files import file_digest
+from tmm_absa.locks import held_lock
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import Arguments
 from tmm_absa.training.checkpoints import checkpoints, newest_whole_checkpoint, step_of
@@ -19,9 +19,10 @@ from tmm_absa.training.splits import Splits
 
 FORMAT = 1
 WEIGHTS = "model.safetensors"
+KEPT_VALIDATION = "validation_records.jsonl"  # for `tmm export` to check on
 # A finished stage has always written the first of its files.
 RESULT_FILES = {
-    "validation": ("eval_results.json", "validation_mistakes.csv"),
+    "validation": ("eval_results.json", "validation_mistakes.csv", KEPT_VALIDATION),
     "test": ("predictions.jsonl", "test_results.json"),
 }
 
@@ -41,7 +42,6 @@ class RunFolder:
     def __init__(self, args: Arguments, splits: Splits) -> None:
         self.args, self.splits, self.path = args, splits, Path(args.training.output_dir)
         self.is_given_model = args.run.model_name_or_path == str(self.path)
-        self._lock = FileLock(self.path / ".lock")
         self._replaced: list[Path] = []
         self.state: dict[str, Any] = {
             "format": FORMAT,
@@ -58,22 +58,15 @@ class RunFolder:
 
     def __enter__(self) -> "RunFolder":
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise UserError(
-                f"another run is writing to {self.path}: wait for it, or choose another --output_dir"
-            ) from None
-        try:
+        busy = f"another run is writing to {self.path}: wait for it, or choose another --output_dir"
+        with ExitStack() as stack:
+            stack.enter_context(held_lock(self.path / ".lock", busy))
             self._claim()
-        except UserError:
-            self.__exit__()
-            raise
+            self._held = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        Path(self._lock.lock_file).unlink(missing_ok=True)
-        self._lock.release()
+        self._held.close()
 
     @property
     def model(self) -> str:

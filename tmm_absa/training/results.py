@@ -15,6 +15,7 @@ from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.records import Record
 from tmm_absa.messages import note
 from tmm_absa.spreadsheet import as_text
+from tmm_absa.training.folder import KEPT_VALIDATION
 from tmm_absa.training.splits import text_key
 
 TEXTS_AT_ONCE = 1024
@@ -30,6 +31,7 @@ def write_validation_results(
         table.writerow(MISTAKE_COLUMNS)
         mistakes = sorted(_mistakes(gold, given, keep_conflict), key=lambda row: -row[0])
         table.writerows(map(as_text, row) for row in mistakes)
+    (folder / KEPT_VALIDATION).write_bytes(json_lines(gold))
     _write_scores(folder, "eval", scores)
     return scores
 

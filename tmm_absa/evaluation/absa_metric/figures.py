@@ -86,7 +86,7 @@ def scored_pairs(predictions: Texts, references: Texts, keep_conflict: bool, key
     return [[pair for pair in text if is_scored(pair[0], keep_conflict)] for text in paired]
 
 
-def _pair_labels(predicted: list[Aspect], gold: list[Aspect], key: str = "label") -> list[tuple[Any, Any]]:
+def _pair_labels(predicted: list[Aspect], gold: list[Aspect], key: str) -> list[tuple[Any, Any]]:
     waiting = defaultdict(list)
     for aspect in reversed(predicted):
         waiting[identity(aspect)].append(aspect.get(key))
