@@ -2,8 +2,6 @@
 
 import os
 from argparse import Namespace
-from contextlib import redirect_stderr, redirect_stdout
-from io import StringIO
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
@@ -54,8 +52,7 @@ def load(folder: Path) -> Predict:
 
     def predict(records: Records) -> list[str]:
         texts = marked(records, "{before}[B-ASP]{term}[E-ASP]{after}")
-        with redirect_stdout(StringIO()) as printed, redirect_stderr(printed):  # it prints a warning for every text
-            results = classifier.predict(texts, print_result=False, ignore_error=False, merge_results=False)
+        results = classifier.predict(texts, print_result=False, ignore_error=False, merge_results=False)
         return [result["sentiment"] for result in results]
 
     return predict

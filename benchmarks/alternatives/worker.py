@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -38,7 +39,7 @@ def _read(path: Path) -> Records:
 
 def _serve(load: Callable[[Path], Predict], folder: Path) -> None:
     """Names the backbone once the model is loaded, then answers each line of records with a line of labels."""
-    answers, sys.stdout = sys.stdout, sys.stderr  # the libraries print as they work
+    answers, sys.stdout = sys.stdout, Path(os.devnull).open("w")  # noqa: SIM115 (PyABSA prints a line for every text)
     predict = load(folder)
     print((folder / "backbone.json").read_text(), file=answers, flush=True)
     for line in sys.stdin:

@@ -56,7 +56,7 @@ def _onnx_rate(operator: str, input_type: type, weight_type: type) -> float:
 
     rows, inner, columns = CPU_SHAPE
     draw = np.random.default_rng(0).integers
-    tokens = draw(64, size=(rows, inner)).astype(input_type)
+    tokens: np.ndarray = draw(64, size=(rows, inner)).astype(input_type)
     graph = helper.make_graph(
         [helper.make_node(operator, ["tokens", "weights"], ["product"])],
         "product",

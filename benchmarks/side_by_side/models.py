@@ -43,6 +43,7 @@ class Models:
             backbone = self._backbone("backbone" if name in ("pair", "base") else "small_backbone")
             if name in TASKS:
                 model, tokenizer, _ = prepare(backbone, TASKS[name], corpus(TASKS[name], "validation"))
+                model.polarity.bias.data[0] = 5  # `tmm export` would refuse a head whose answers are all near ties
             else:
                 model, tokenizer = pair_classifier(backbone), AutoTokenizer.from_pretrained(backbone)
             model.save_pretrained(folder)

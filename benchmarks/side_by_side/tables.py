@@ -60,7 +60,7 @@ def figures(jobs: list[Job], limits: dict[str, float]) -> list[Row]:
 
 def _row(job: Job, case: str, seconds: list[float], limits: dict[str, float]) -> Row:
     typical, gold = median(seconds), labels_of(job.records)
-    row = {"case": case, "system": job.name, "precision": job.system.precision, "seconds": seconds}
+    row: Row = {"case": case, "system": job.name, "precision": job.system.precision, "seconds": seconds}
     row |= {"texts": len(job.records), "ms_per_text": 1000 * typical / len(job.records), "passes": len(seconds)}
     if len(seconds) > 1:
         row["spread"] = (max(seconds) - min(seconds)) / typical
