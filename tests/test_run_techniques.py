@@ -108,6 +108,48 @@ def test_joint_training_adds_the_other_tasks_examples_but_no_held_out_texts(run,
     )
 
 
+def test_joint_training_needs_the_other_kind_and_keeps_validation_reviews_out(run, saved):
+    with pytest.raises(UserError, match="--joint learns from labelled categories"):
+        run(joint=True, train_file=saved(one_of_each_label()))
+    records = [
+        {"text": f"The tea is {word} {review}", "review_id": review, "aspects": [aspect | {"label": label}]}
+        for review in range(20)
+        for word, label, aspect in [
+            ("tasty", "positive", {"term": "tea"}),
+            ("okay", "neutral", {"term": "tea"}),
+            ("stale", "neutral", {"category": "food"}),
+        ]
+    ]
+    facts = state(run(joint=True, train_file=saved(records), validation_file=None, test_file=None, **QUICK))
+    assert facts["data"]["train"]["texts"] == 18 * 3 and facts["data"]["validation"]["texts"] == 2 * 2
+
+
+def test_a_late_test_file_is_not_scored_on_extra_texts(run, saved, atsa_model):
+    extra = [record for record in toy_records(40, 7) if record["aspects"] and record["text"][-2].isdigit()]
+    flags = {"teacher": atsa_model, "unlabelled_file": saved(extra), **QUICK}
+    run(test_file=None, **flags)
+    fresh = {"text": "The bed is okay 999.", "aspects": [{"term": "bed", "label": "neutral"}]}
+    scores = state(run(test_file=saved([*extra, fresh], "late"), **flags))["done"]["test"]
+    assert (scores["n_texts"], scores["n_seen_texts_left_out"]) == (1, len(extra))
+
+
+def test_a_student_keeps_to_its_own_categories(run, saved, absa_model):
+    raw = saved([{"text": record["text"]} for record in toy_records(60, 7)])
+    out = run(task="absa", teacher=absa_model, unlabelled_file=raw, category_map=["room=", "food=meal"], **QUICK)
+    assert load_predictor(str(out)).marker.scheme.categories == ["meal", "staff"]
+
+
+def test_a_finished_student_outlives_its_teacher_but_not_a_new_one(run, tmp_path):
+    teacher = tmp_path / "teacher"
+    run(output_dir=teacher, **QUICK)
+    run(teacher=teacher, **QUICK)
+    run(output_dir=teacher, seed=5, overwrite_output_dir=True, **QUICK)
+    with pytest.raises(UserError, match="its teacher has been trained again"):
+        run(teacher=teacher, **QUICK)
+    shutil.rmtree(teacher)
+    assert "test" in state(run(teacher=teacher, **QUICK))["done"]
+
+
 def test_adversarial_training_learns_and_changes_the_weights(run, atsa_model):
     out = run(adversarial=0.2, num_train_epochs=12)
     assert accuracy(out) > 0.9
@@ -119,7 +161,7 @@ def test_label_shares_decide_what_the_text_leaves_open(run, saved):
     labels = ["neutral"] * 3 + ["positive"]
     records = [{"text": "The tea", "aspects": [aspect | {"label": labels[n % 4]}]} for n in range(160)]
     flags = {"train_file": saved(records), "eval_strategy": "no", "save_strategy": "no", "num_train_epochs": 8}
-    out = run(label_shares=["positive=9", "neutral=1"], **flags)
+    out = run(label_shares=["Positive=9,neutral=1"], **flags)
     (answer,) = load_predictor(str(out)).predict([{"text": "The tea", "aspects": ["tea"]}])[0]["aspects"]
     assert (answer["label"], answer["score"]) == ("positive", pytest.approx(0.9, abs=0.05))
     with pytest.raises(UserError, match="--label_shares lacks neutral"):

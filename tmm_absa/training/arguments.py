@@ -146,8 +146,10 @@ def _check_together(args: Arguments) -> None:
         raise UserError("--joint is for --task atsa or acsa; absa learns terms and categories together already")
     if run.adversarial and args.training.torch_compile:
         raise UserError("--adversarial cannot be compiled: leave it out, or leave out --torch_compile")
-    for teacher in run.teacher if run.teacher and args.training.do_train else []:
-        read_config(teacher)
+    if run.label_shares and run.teacher:
+        raise UserError("a student learns its teacher's label shares: give --label_shares when training the teacher")
+    for teacher in run.teacher if run.teacher and run.overwrite_output_dir else []:
+        read_config(teacher)  # before the run in the folder is removed
 
 
 def read_flags(

@@ -69,7 +69,8 @@ def fit_scheme(
     needed = [len(example["input_ids"]) for example in examples]
     needed += [2 * len(tail) for tail, _ in marker.tails(scheme.categories)]  # so that they stay in one window
     needed += [earlier.max_length if earlier else SHORTEST_WINDOW]
-    by_sentence = _by_sentence(task, records, earlier)
+    # An `acsa` model cannot tell which sentence a category is about, so it reads as much as it can at once.
+    by_sentence = task != "acsa" and reads_by_sentence(records, earlier)
     return replace(scheme, max_length=min(max_length, max(needed)), by_sentence=by_sentence), examples
 
 
@@ -88,10 +89,9 @@ def _scheme(task: str, records: list[Record], max_length: int, keep_conflict: bo
     return Scheme(task, sorted(labels), terms and task != "acsa", categories if task != "atsa" else [], max_length)
 
 
-def _by_sentence(task: str, records: list[Record], earlier: Scheme | None) -> bool:
-    """An `acsa` model cannot tell which sentence a category is about, so it reads as much as it can at once."""
+def reads_by_sentence(records: list[Record], earlier: Scheme | None) -> bool:
     single = sum(len(sentences(record["text"])) <= 1 for record in records)
-    return task != "acsa" and single >= (0.5 if earlier and earlier.by_sentence else 0.9) * len(records)
+    return single >= (0.5 if earlier and earlier.by_sentence else 0.9) * len(records)
 
 
 @torch.no_grad()

@@ -11,7 +11,7 @@ from tmm_absa.inference.records import Aspect, Record
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import Arguments
 from tmm_absa.training.examples import PROBABILITIES
-from tmm_absa.training.extra_data import without_label
+from tmm_absa.training.extra_data import leave_out, without_label
 from tmm_absa.training.results import TEXTS_AT_ONCE
 from tmm_absa.training.sources import is_for, labels_of
 from tmm_absa.training.splits import Splits
@@ -24,14 +24,28 @@ def taught_records(args: Arguments, splits: Splits) -> list[Record]:
     with args.training.distributed_state.split_between_processes(splits.train + splits.unlabelled) as share:
         starts = tqdm(range(0, len(share), TEXTS_AT_ONCE), "Asking the teacher", leave=False, disable=None, delay=2)
         own = [record for start in starts for record in _taught(teacher, share[start : start + TEXTS_AT_ONCE])]
-    records = gather_object(own)
-    for record in records:
-        record["aspects"] = [aspect for aspect in record["aspects"] if is_for(args.data.task, aspect)]
+    records = _within_task(gather_object(own), args.data.task, splits)
     judged = [PROBABILITIES in aspect for record in records for aspect in record["aspects"]]
     if not any(judged):
         raise UserError(f"the teacher is an {teacher.task} model, and judges no aspect of --task {args.data.task}")
     note(f"The teacher judged {sum(judged):,} of {len(judged):,} aspects")
     return records
+
+
+def _within_task(records: list[Record], task: str, splits: Splits) -> list[Record]:
+    """The student keeps to the categories of its labelled data, whatever the teacher or an unlabelled file has."""
+    known = {aspect["category"] for record in splits.train for aspect in record["aspects"] if "category" in aspect}
+    kept, strange = [], 0
+    for record in records:
+        aspects = [
+            {key: value for key, value in aspect.items() if key != "category" or value in known}
+            for aspect in record["aspects"]
+        ]
+        strange += sum(map(len, record["aspects"])) - sum(map(len, aspects))
+        annotated = record["annotated"] | {"categories": sorted(known.intersection(record["annotated"]["categories"]))}
+        kept.append(record | {"aspects": [one for one in aspects if is_for(task, one)], "annotated": annotated})
+    leave_out(splits, strange if task != "atsa" else 0, "categories of unlabelled texts that the labelled ones lack")
+    return kept
 
 
 def _check(teacher: Ensemble, args: Arguments, splits: Splits) -> None:

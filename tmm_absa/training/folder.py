@@ -10,6 +10,7 @@ from typing import Any
 from tmm_absa import __version__
 from tmm_absa.data.options import ReadOptions
 from tmm_absa.files import file_digest
+from tmm_absa.inference.loading import model_digest
 from tmm_absa.locks import held_lock
 from tmm_absa.messages import UserError, note
 from tmm_absa.training.arguments import Arguments
@@ -53,6 +54,8 @@ class RunFolder:
             "scored": {},  # what each stage was scored on, which may have come after training
             "done": {},
         }
+        if teachers := vars(args.run).get("teacher"):
+            self.state["teachers"] = [model_digest(name) if Path(name).is_dir() else None for name in teachers]
         if not (args.training.do_train or self.is_given_model):
             self.state["weights"] = digest_if_present(Path(args.run.model_name_or_path) / WEIGHTS)
 
@@ -176,6 +179,11 @@ class RunFolder:
                 return f"its --{name} was {before.get(name, 'the default')}, not {after.get(name, 'the default')}"
         if not now["trains"]:
             return None
+        if any(
+            old and new and old != new
+            for old, new in zip(earlier.get("teachers", []), now.get("teachers", []), strict=False)
+        ):
+            return "its teacher has been trained again"
         trained = "train" in earlier["done"]
         for split in ("train", "validation"):
             old, new = earlier["data"][split], now["data"][split]

@@ -45,7 +45,7 @@ def run_stages(
     use_hardware(args.training, args.run.threads)
     splits = load_splits(args.data, args.dataset, args.scheme)
     check_data(args, splits)
-    if add_data and args.training.do_train:
+    if add_data and splits.train:
         add_data(args, splits)
 
     with ExitStack() as stack:
