@@ -8,3 +8,4 @@ num_train_epochs: 5
 adversarial: 0.25
 read_category_names: true
 joint: true
+load_best_model_at_end: false

@@ -6,3 +6,4 @@ learning_rate: 8.0e-5
 per_device_train_batch_size: 32
 num_train_epochs: 6
 adversarial: 0.2
+load_best_model_at_end: false

@@ -8,3 +8,4 @@ learning_rate: 1.0e-4
 per_device_train_batch_size: 32
 num_train_epochs: 3
 adversarial: 0.2
+load_best_model_at_end: false

@@ -1,7 +1,7 @@
-# One aspect a pass on roberta-base. Add --task and the data. Not tuned.
+# One aspect a pass on roberta-base, with TMM's rates by layer. Add --task and the data. Not tuned.
 model: pair
 model_name_or_path: FacebookAI/roberta-base
-learning_rate: 2.0e-5
-lowest_rate_share: 1  # one rate for every layer
+learning_rate: 6.0e-5
 per_device_train_batch_size: 32
-num_train_epochs: 5
+num_train_epochs: 2
+eval_steps: 175

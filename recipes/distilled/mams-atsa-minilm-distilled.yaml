@@ -7,3 +7,4 @@ learning_rate: 4.0e-4
 per_device_train_batch_size: 32
 num_train_epochs: 4
 adversarial: 0.25
+load_best_model_at_end: false
