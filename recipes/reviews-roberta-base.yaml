@@ -2,7 +2,7 @@
 task: absa
 dataset_name: [mams, sample, sample-extra]
 category_map: [food=product, staff=service, ambience=place, menu=selection, miscellaneous=]
-label_shares: [positive=0.6, negative=0.25, neutral=0.15]
+label_shares: [positive=0.55, negative=0.27, neutral=0.18]
 model_name_or_path: FacebookAI/roberta-base
 learning_rate: 1.0e-4
 per_device_train_batch_size: 32
