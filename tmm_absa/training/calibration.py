@@ -26,4 +26,4 @@ def calibrate(model: MultiAspectMixin, trainer: Trainer) -> None:
     found = (log["eval_temperature"] for log in state.log_history if log["step"] == step and "eval_temperature" in log)
     temperature = next(found, 1.0)
     for weights in model.polarity.parameters():
-        weights /= temperature
+        weights.div_(temperature)
