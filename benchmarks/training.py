@@ -70,11 +70,14 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS[:3], help="the first is the base")
     parser.add_argument("--epochs", type=int, default=1, help="the last is compared; the first includes setting up")
     parser.add_argument("--texts", type=int, help="only this many training texts")
+    parser.add_argument("--steps", type=int, help="stop early; on MAMS-ATSA, 33 steps are one whole group of lengths")
     args = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     records = with_annotated(load_corpus(f"mams-{args.task}")["train"])[: args.texts]
     aspects = sum(len(record["aspects"]) for record in records)
+    if args.steps:
+        aspects = round(aspects * args.steps * TEXTS_A_STEP / len(records))
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     print(f"{args.backbone}, {aspects:,} aspects, {hardware_name(device)}, torch {torch.__version__}")
     print(f"{'':16}{'first epoch, s':>16}{'last epoch, s':>16}{'aspects/s':>12}{'ratio':>8}")
@@ -84,6 +87,7 @@ def main() -> None:
         for system in args.systems:
             ends, job = EpochEnds(), (system, backbone, records, args.epochs, f"{folder}/out")
             trainer = tmm_trainer(*job, args.task) if system.startswith("tmm") else pair_trainer(*job)
+            trainer.args.max_steps = args.steps or -1
             trainer.add_callback(ends)
             trainer.train()
             first, last = ends.times[1] - ends.times[0], ends.times[-1] - ends.times[-2]
