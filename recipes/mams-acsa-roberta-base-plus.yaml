@@ -1,4 +1,4 @@
-# MAMS-ACSA on roberta-base, with what helped MiniLM on validation data. Extra data: the terms of MAMS-ATSA.
+# MAMS-ACSA on roberta-base, with adversarial training. Extra data: the terms of MAMS-ATSA.
 task: acsa
 dataset_name: mams
 model_name_or_path: FacebookAI/roberta-base

@@ -1,4 +1,4 @@
-# MAMS-ATSA on roberta-base, with what helped MiniLM on validation data.
+# MAMS-ATSA on roberta-base, with adversarial training.
 task: atsa
 dataset_name: mams
 model_name_or_path: FacebookAI/roberta-base

@@ -1,6 +1,6 @@
 """Adversarial training: each batch is read again with its word vectors moved in the direction that hurts most.
 
-The move is that of Miyato et al. (2017). The two readings are also held to agree, as in Ni et al. (2022).
+Both readings learn the labels, and they are held to agree.
 """
 
 from typing import Any

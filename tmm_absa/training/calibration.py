@@ -1,4 +1,4 @@
-"""Temperature scaling (Guo et al. 2017), so that `score` is about the share of such answers that are right."""
+"""Temperature scaling, so that `score` is about the share of such answers that are right."""
 
 import numpy as np
 import torch

@@ -67,10 +67,8 @@ def _taught(teacher: Ensemble, records: list[Record]) -> Iterator[Record]:
     scheme = teacher.scheme
     for record, (asked, readings) in zip(records, teacher.read(records), strict=True):
         if not labels_of([record], "absa"):
-            record = decode(scheme, record, asked, readings) | (
-                {} if asked is None else {"annotated": record["annotated"]}
-            )
-            record["aspects"] = list(map(without_label, record["aspects"]))
+            predicted = decode(scheme, record, asked, readings)  # with the aspects found, or the given ones located
+            record = record | predicted | {"aspects": list(map(without_label, predicted["aspects"]))}
         answers = polarities(scheme, record["aspects"], readings)
         yield record | {
             "aspects": [

@@ -1,4 +1,4 @@
-"""Logit adjustment (Menon et al. 2021): offsets explain each source's own label shares, so the model need not."""
+"""Logit adjustment: offsets explain each source's own label shares, so the model need not."""
 
 import math
 
