@@ -13,6 +13,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from tmm_absa.cores import usable_cores
 from tmm_absa.inference.marking import Marker
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.scheme import Scheme
@@ -45,8 +46,8 @@ def _run(session: onnxruntime.InferenceSession, windows: Iterable[dict[str, np.n
         return list(pool.map(logits, windows))
 
 
-def _threads() -> int | None:
+def _threads() -> int:
     """As for torch, OMP_NUM_THREADS sets it, and `accelerate launch` sets that."""
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
         return int(asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable_cores()

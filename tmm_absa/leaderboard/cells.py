@@ -8,9 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from tmm_absa.messages import UserError
+from tmm_absa.recipes import read_recipe
 
 Flags = dict[str, Any]
 SET_BY_GRID = {"seed": "give `seeds`, or --seeds", "output_dir": "each run goes to OUTPUT_DIR/NAME/seed-N"}
@@ -28,7 +27,7 @@ class Cell:
 
 def read_grid(path: Path, seeds: list[int] | None = None, overrides: Flags | None = None) -> list[Cell]:
     """Every run's first seed comes before any second one, so that a grid that is cut short fills the table."""
-    grid = _read_mapping(path)
+    grid = read_recipe(path, "grid")
     if not isinstance(grid.get("runs"), list) or grid.keys() - {"runs", "seeds"}:
         raise UserError(f"{path} is not a grid: it holds a list `runs`, and perhaps `seeds`, and nothing else")
     _check_flags(overrides or {}, "on the command line")
@@ -72,7 +71,7 @@ def _crossed(entry: Flags, folder: Path, where: str) -> Iterator[tuple[str, Flag
     for values in product(*map(listed, each.values())):
         flags = entry | dict(zip(each, values, strict=True))
         if recipe:
-            base = _read_mapping(folder / _filled(str(recipe), flags, where))
+            base = read_recipe(folder / _filled(str(recipe), flags, where))
             flags = {key: value for key, value in base.items() if key not in SET_BY_GRID} | flags
         _check_flags(flags, f"in {where}")
         if not re.fullmatch(r"\w[\w.+=-]*", filled := _filled(name, flags, where)):
@@ -96,13 +95,3 @@ def _check_flags(flags: Flags, where: str) -> None:
 
 def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _read_mapping(path: Path) -> Flags:
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise UserError(f"cannot read {path} as YAML: {error}") from None
-    if not isinstance(content, dict):
-        raise UserError(f"{path} needs one `name: value` a line")
-    return content

@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from tmm_absa.cores import usable_cores
 from tmm_absa.leaderboard.cells import Cell
 from tmm_absa.leaderboard.runs import read_run_file, write_json
 from tmm_absa.leaderboard.stamps import changed_default, is_current, request_digest, stamped
@@ -75,8 +76,7 @@ class Grid:
         folder.parent.mkdir(parents=True, exist_ok=True)
         flags, environment = cell.flags | {"seed": cell.seed}, dict(os.environ)
         if jobs > 1:
-            cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-            threads = flags.setdefault("threads", max(1, cores // jobs))
+            threads = flags.setdefault("threads", max(1, usable_cores() // jobs))
             environment.update(OMP_NUM_THREADS=str(threads), RAYON_NUM_THREADS=str(threads))
         if token := flags.pop("hub_token", None):  # not into a file
             environment["HF_TOKEN"] = str(token)

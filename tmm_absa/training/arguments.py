@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from transformers import HfArgumentParser, TrainingArguments
 
 from tmm_absa.data.options import ReadOptions
 from tmm_absa.inference.loading import model_class, read_config
 from tmm_absa.inference.scheme import Scheme
 from tmm_absa.messages import UserError, note
+from tmm_absa.recipes import read_recipe
 from tmm_absa.training.hardware import device_flags
 from tmm_absa.training.schedule import LOWEST_RATE_SHARE
 
@@ -160,7 +160,7 @@ def read_flags(
     parser = HfArgumentParser(kinds, usage="%(prog)s [RECIPE.yaml] --output_dir DIR [flags]", allow_abbrev=False)
     parser.set_defaults(**defaults)
     if argv and not argv[0].startswith("-"):
-        argv = as_flags(_read_recipe(Path(argv[0]))) + argv[1:]
+        argv = as_flags(read_recipe(Path(argv[0]))) + argv[1:]
     given, unset = parser.parse_args(argv), vars(parser.parse_args([]))
     chosen = {name: value for name, value in vars(given).items() if value != unset[name]}
     _check(chosen, needed)
@@ -203,16 +203,6 @@ def as_flags(settings: dict[str, Any]) -> list[str]:
             values = ["no"] if value is False else value if isinstance(value, list | tuple) else [value]
             flags += [f"--{name}", *(json.dumps(one) if isinstance(one, dict) else str(one) for one in values)]
     return flags
-
-
-def _read_recipe(path: Path) -> dict[str, Any]:
-    try:
-        recipe = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(recipe, dict):
-        raise UserError(f"{path} is not a recipe: it needs one `flag: value` a line")
-    return recipe
 
 
 def _check(chosen: dict[str, Any], needed: tuple[str, ...]) -> None:

@@ -6,6 +6,7 @@ from argparse import Namespace
 import torch
 from transformers import TrainingArguments
 
+from tmm_absa.cores import usable_cores
 from tmm_absa.messages import note
 
 
@@ -34,8 +35,7 @@ def use_hardware(training: TrainingArguments, threads: int | None) -> None:
     # `accelerate launch` sets OMP_NUM_THREADS=1 even for one process.
     launched_on_one_thread = "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1"
     if threads is None and launched_on_one_thread and training.device.type == "cpu":
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        threads = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     if threads:
         torch.set_num_threads(threads)
     torch.backends.cuda.enable_cudnn_sdp(False)  # as in prediction: it plans anew for each shape
