@@ -1,6 +1,8 @@
 """The `tmm` command. It imports only the subcommand that was asked for, so that the light ones start at once."""
 
 import argparse
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -36,6 +38,7 @@ def main(argv: list[str] | None = None) -> None:
     if not argv or argv[0] not in commands:
         parser.parse_args(argv[:1] or ["--help"])
     name, *flags = argv
+    _collect_garbage_seldom()
     with plain_errors():
         if name in SCRIPTS:
             import_module(SCRIPTS[name]).main(flags)
@@ -43,3 +46,9 @@ def main(argv: list[str] | None = None) -> None:
             command = import_module(f"tmm_absa.commands.{name}")
             command.add_arguments(commands[name])
             command.run(commands[name].parse_args(flags))
+
+
+def _collect_garbage_seldom() -> None:
+    """Searching torch's objects for cycles, as they are imported and again at exit, is a fifth of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
