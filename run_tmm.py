@@ -33,7 +33,13 @@ def set_up(args: Arguments, splits: Splits) -> Training:
     run, data = args.run, args.data
     records = taught_records(args, splits) if run.teacher else splits.train
     model, tokenizer, examples = prepare(
-        run.model_name_or_path, data.task, records, run.max_length, data.keep_conflict, run.read_category_names
+        run.model_name_or_path,
+        data.task,
+        records,
+        run.max_length,
+        data.keep_conflict,
+        run.read_category_names,
+        run.layers,
     )
     marker = Marker(tokenizer.backend_tokenizer, Scheme.from_config(model.config.to_dict()))
     if run.joint:

@@ -54,8 +54,9 @@ def test_capsules_go_on_any_encoder_and_keep_its_weights(train, tmp_path, family
     assert str(tmp_path) not in (out / "config.json").read_text()
 
 
-@pytest.mark.parametrize("model", ["pair", "capsnet", "capsnet-bert"])
-def test_a_resumed_run_ends_as_an_undisturbed_one(train, model, monkeypatch, capsys):
+@pytest.fixture
+def interrupt(train, monkeypatch):
+    """A run that stops after its checkpoint. It gives the flags with which to go on."""
     step = Trainer.training_step
 
     def stop(trainer, *args):
@@ -63,10 +64,26 @@ def test_a_resumed_run_ends_as_an_undisturbed_one(train, model, monkeypatch, cap
             raise KeyboardInterrupt
         return step(trainer, *args)
 
-    flags = {"max_steps": 24, "save_steps": 20, "load_best_model_at_end": False}
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "training_step", stop)
-        train(model, **flags)
+    def run(model):
+        flags = {"max_steps": 24, "save_steps": 20, "load_best_model_at_end": False}
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Trainer, "training_step", stop)
+            train(model, **flags)
+        return flags
+
+    return run
+
+
+def test_a_run_is_not_resumed_under_other_defaults(train, interrupt, monkeypatch):
+    flags = interrupt("lstm")
+    monkeypatch.setitem(DEFAULTS, "lstm", DEFAULTS["lstm"] | {"weight_decay": 0.5})
+    with pytest.raises(UserError, match="it began under other default settings"):
+        train("lstm", **flags)
+
+
+@pytest.mark.parametrize("model", ["pair", "capsnet", "capsnet-bert"])
+def test_a_resumed_run_ends_as_an_undisturbed_one(train, interrupt, model, capsys):
+    flags = interrupt(model)
     assert_same_weights(out := train(model, **flags), train(model, out="whole", **flags))
     assert "Resuming from step 20" in capsys.readouterr().err
     assert snapshot(out) == snapshot(train(model, **flags))
@@ -114,6 +131,14 @@ def test_the_cards_example_runs(train, monkeypatch, capsys):
 def test_word_vectors_train_when_given_a_share_of_the_rate(train):
     frozen, tuned = weights(train("lstm")), weights(train("lstm", out="tuned", lowest_rate_share=0.5))
     assert not torch.equal(frozen["embeddings.weight"], tuned["embeddings.weight"])
+
+
+def test_word_vectors_are_an_encoders_principal_components(train, backbone, tmp_path):
+    vectors = weights(train("lstm", embedding_size=8))["embeddings.weight"]
+    assert vectors.shape == (len(weights(backbone)["embeddings.word_embeddings.weight"]), 8)
+    (glove := tmp_path / "glove.txt").write_text("tasty 0.1 0.2\n")
+    with pytest.raises(UserError, match="a file's vectors are used as they are"):
+        train("lstm", out="other", embeddings=glove, embedding_size=8)
 
 
 def test_a_flag_wins_over_the_models_default(backbone, tmp_path):

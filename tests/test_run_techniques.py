@@ -1,14 +1,17 @@
-"""Distillation, joint and adversarial training, label shares, category names and calibration."""
+"""Distillation, joint and adversarial training, label shares, category names, calibration and fewer layers."""
 
 import json
 import math
+import re
 import shutil
 from functools import partial
 
 import pytest
+import torch
 from runs import predictions, state, weights
-from toys import toy_records, train, write_records
+from toys import save_backbone, toy_records, train, write_records
 
+from modeling_tmm import MODEL_CLASSES
 from tmm_absa.inference.loading import load_predictor
 from tmm_absa.messages import UserError
 from tmm_absa.training.backbone import prepare
@@ -193,3 +196,20 @@ def test_scores_are_softened_to_match_validation(run, saved, atsa_model):
     # The same training as `atsa_model`, which is sure of every answer and right on clean texts.
     assert scores["test"]["accuracy"] > 0.85 and state(atsa_model)["done"]["test"]["calibration_error"] < 0.1
     assert scores["test"]["calibration_error"] > 0.15
+
+
+@pytest.mark.parametrize("family", MODEL_CLASSES)
+def test_only_the_lowest_layers_are_kept(tmp_path, family):
+    backbone = save_backbone(tmp_path / "encoder", family, num_hidden_layers=3)
+    out = train(backbone, tmp_path, layers=2, learning_rate=1e-9, **QUICK)
+    kept = {name.partition(".")[2]: tensor for name, tensor in weights(out).items()}
+    for name, pretrained in weights(backbone).items():
+        if layer := re.search(r"layers?\.(\d)\.", name):
+            assert (name in kept) == (int(layer[1]) < 2)
+            torch.testing.assert_close(kept.get(name, pretrained), pretrained)
+    assert len(predictions(out)) == 31
+
+
+def test_more_layers_than_the_encoder_has_are_refused(run):
+    with pytest.raises(UserError, match="--layers must be at most 2"):
+        run(layers=3)

@@ -1,7 +1,7 @@
 """The flags of a baseline's run: TMM's, with the model's name and its own defaults."""
 
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class BaselineArguments(RunArguments):
         "the encoder of `pair` or `capsnet-bert`; without training data, a finished baseline"
     )
     embeddings: str = flag("a GloVe text file, or an encoder whose token embeddings to take")
+    embedding_size: int = flag("the principal components to keep of an encoder's token embeddings")
     lowest_rate_share: float = flag("the embeddings' share of the learning rate; 0 freezes them, and 1 is one rate")
     hidden_size: int = flag("recurrent units in each direction, filters of each width, or the size of a capsule")
     dropout: float = flag("the share of units dropped in training")
@@ -41,13 +42,19 @@ def parse_baseline_arguments(argv: list[str], dataset: Any = None) -> Arguments:
     defaults = DEFAULTS[given.model]
     if training:
         _check(given, chosen, defaults)
-    vars(given).update({name: value for name, value in defaults.items() if getattr(given, name) is None})
+    used = {name: value for name, value in defaults.items() if getattr(given, name) is None}
+    vars(given).update(used)
     start = given.model_name_or_path and resolved(given.model_name_or_path)
     if training:
         _check_source(start or resolved(given.embeddings), may_be_glove=not start)
+        if "embedding_size" in chosen and Path(resolved(given.embeddings)).is_file():
+            raise UserError(
+                "--embedding_size is for an encoder's embeddings, and a file's vectors are used as they are"
+            )
     if "embeddings" in defaults and given.bf16 is None and given.fp16 is None:
         given.bf16 = False  # recurrent layers lose accuracy in half precision, and at this size gain no speed
-    return settle(given, chosen | {"model": given.model}, BaselineArguments, start, scheme, dataset)
+    args = settle(given, chosen | {"model": given.model}, BaselineArguments, start, scheme, dataset)
+    return replace(args, model_defaults=used if training else {})
 
 
 def settings_used(args: Arguments) -> dict[str, float]:

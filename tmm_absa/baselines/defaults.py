@@ -9,6 +9,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 ON_WORD_VECTORS = {
     "embeddings": MINILM,
+    "embedding_size": 192,
     "lowest_rate_share": 0.0,  # the word vectors' share of the learning rate; 0 freezes them
     "learning_rate": 1e-3,
     "num_train_epochs": 8,

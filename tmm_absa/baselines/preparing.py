@@ -32,7 +32,7 @@ LOADING = {"dtype": torch.float32, "use_kernels": False, "trust_remote_code": Fa
 def prepare(run: Any, data: DataArguments, records: list[Record]) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """`run` is the run's `BaselineArguments`."""
     if run.embeddings:
-        tokenizer, vectors = _word_vectors(resolved(run.embeddings), records)
+        tokenizer, vectors = _word_vectors(resolved(run.embeddings), run.embedding_size, records)
         limit = run.max_length
     else:
         tokenizer = load_tokenizer(run.model_name_or_path)
@@ -59,12 +59,12 @@ def prepare(run: Any, data: DataArguments, records: list[Record]) -> tuple[PreTr
     return model, tokenizer
 
 
-def _word_vectors(source: str, records: list[Record]) -> tuple[PreTrainedTokenizerBase, Tensor]:
+def _word_vectors(source: str, size: int, records: list[Record]) -> tuple[PreTrainedTokenizerBase, Tensor]:
     if Path(source).is_file():
         categories = {aspect.get("category", "") for record in records for aspect in record["aspects"]}
         return read_glove(Path(source), [*(record["text"] for record in records), *categories])
     embeddings = AutoModel.from_pretrained(source, **LOADING).get_input_embeddings()
-    return load_tokenizer(source), like_glove(embeddings.weight)
+    return load_tokenizer(source), like_glove(embeddings.weight, size)
 
 
 def _on_word_vectors(run: Any, settings: dict[str, Any], vectors: Tensor) -> PreTrainedModel:

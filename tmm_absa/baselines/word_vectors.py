@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from torch import Tensor
-from torch.nn.functional import layer_norm
+from torch.nn.functional import layer_norm, normalize
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from tmm_absa.inference.cutting import encodable
@@ -20,9 +20,12 @@ SPECIAL = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "se
 WORD = r"\w+(?=n't\b)|n't\b|'(?:s|d|m|re|ve|ll)\b|\w+|[^\w\s]"
 
 
-def like_glove(embeddings: Tensor) -> Tensor:
-    """An encoder's embeddings are tiny and uneven, since it normalises them itself."""
-    return GLOVE_SCALE * layer_norm(embeddings - embeddings.mean(0), embeddings.shape[1:])
+def like_glove(embeddings: Tensor, size: int) -> Tensor:
+    """An encoder's embeddings are wide, tiny and uneven, since it normalises them itself."""
+    centred = normalize(embeddings - embeddings.mean(0))
+    components = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -size:]
+    reduced = centred @ components
+    return GLOVE_SCALE * layer_norm(reduced, reduced.shape[1:])
 
 
 def read_glove(path: Path, texts: list[str]) -> tuple[PreTrainedTokenizerBase, Tensor]:

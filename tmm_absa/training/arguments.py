@@ -44,6 +44,7 @@ class RunArguments:
 
 @dataclass
 class TmmArguments(RunArguments):
+    layers: int | None = flag("keep only this many of the encoder's layers, from the lowest, for a faster model")
     adversarial: float = flag(
         "also train on word vectors moved this far to hurt; 0.2 is good, and takes 2.3× as long", 0.0
     )
@@ -73,6 +74,7 @@ class Arguments:
     dataset: Any  # a `Dataset` or `DatasetDict` from Python
     scheme: Scheme | None  # of --model_name_or_path, if that is a finished model
     chosen: dict[str, Any]  # the flags that the user or the recipe set to something other than their default
+    model_defaults: dict[str, Any] = field(default_factory=dict)  # a baseline's own, where no flag replaced them
 
 
 # `learning_rate` and `num_train_epochs` are filled in to suit the backbone and the data, unless they are given.
@@ -121,7 +123,7 @@ REFUSED = {
 }
 POSITIVE = (
     *("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
-    *("eval_steps", "save_steps", "threads", "hidden_size", "adversarial"),
+    *("eval_steps", "save_steps", "threads", "hidden_size", "embedding_size", "adversarial", "layers"),
 )
 BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 

@@ -26,11 +26,14 @@ def prepare(
     max_length: int = 512,
     keep_conflict: bool = False,
     read_category_names: bool = False,
+    layers: int | None = None,
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, list[Example]]:
     saved = read_config(name)
     model_class(name, saved)
     earlier = Scheme.from_config(saved) if "tmm" in saved else None
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if layers:
+        _keep_lowest(layers, config)
     tokenizer = load_tokenizer(name)
     tokenizer.add_tokens([ASPECT_START, ASPECT_END], special_tokens=True)
     limit = min(max_length, positions_of(config))
@@ -77,6 +80,14 @@ def fit_scheme(
 def positions_of(config: PreTrainedConfig) -> int:
     """The most tokens that an encoder can read."""
     return config.max_position_embeddings - first_position(config)
+
+
+def _keep_lowest(layers: int, config: PreTrainedConfig) -> None:
+    if layers > config.num_hidden_layers:
+        raise UserError(f"--layers must be at most {config.num_hidden_layers}, which is all that this encoder has")
+    config.num_hidden_layers = layers
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:layers]
 
 
 def _scheme(task: str, records: list[Record], max_length: int, keep_conflict: bool, earlier: Scheme | None) -> Scheme:

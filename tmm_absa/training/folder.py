@@ -54,6 +54,8 @@ class RunFolder:
             "scored": {},  # what each stage was scored on, which may have come after training
             "done": {},
         }
+        if args.model_defaults:
+            self.state["defaults"] = args.model_defaults
         if teachers := vars(args.run).get("teacher"):
             self.state["teachers"] = [model_digest(name) if Path(name).is_dir() else None for name in teachers]
         if not (args.training.do_train or self.is_given_model):
@@ -191,6 +193,8 @@ class RunFolder:
                 return f"its {split} data differs"
         if trained and not self._existing(WEIGHTS):
             return f"its {WEIGHTS} is gone"
+        if not trained and earlier.get("defaults") != now.get("defaults"):
+            return "it began under other default settings"
         if not trained and earlier["processes"] != now["processes"]:
             return f"it began with {earlier['processes']} processes, not {now['processes']}"
         return None

@@ -1,0 +1,10 @@
+# The fast model. Add --teacher with mams-atsa-roberta-base, or its export. Extra data: the sample's texts, without their labels.
+task: atsa
+dataset_name: mams
+unlabelled_file: [data/sample/train.jsonl]
+model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
+layers: 4
+learning_rate: 4.0e-4
+per_device_train_batch_size: 32
+num_train_epochs: 4
+adversarial: 0.25
