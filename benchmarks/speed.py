@@ -21,7 +21,7 @@ from tmm_absa.messages import UserError, note, plain_errors
 from tmm_absa.training.hardware import hardware_name
 
 SYSTEMS = list(dict.fromkeys(name for names in CASES.values() for name in names))
-HEADLINE = ("pairs-by-length", "pairs-int8", "base", "base-int8", "small-int8")  # these take every turn
+HEADLINE = ("pairs-by-length", "pairs-int8", "base", "base-int8", "student-int8")  # these take every turn
 SHORTEST_TURN = 2  # seconds; a quicker job is run again within its turn
 
 
@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     trained.add_argument("--pair", help="a sequence classifier of (text, aspect) pairs")
     trained.add_argument("--base", help="an atsa model on the pair classifier's backbone")
     trained.add_argument("--small", help="an atsa model on a small backbone")
+    trained.add_argument("--student", help="an atsa model on the lowest four layers of the small backbone")
     trained.add_argument("--acsa", help="an acsa model on the small backbone")
     trained.add_argument("--absa", help="an absa model")
     for name in ALTERNATIVES:

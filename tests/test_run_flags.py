@@ -98,3 +98,8 @@ def test_the_trainer_is_never_given_the_hub_or_the_token(parsed):
     args = parsed(push_to_hub=True, hub_token="hf_secret")
     assert (args.training.push_to_hub, args.training.hub_token) == (False, None)
     assert (args.hub.model_id, args.hub.private, args.hub.token) == ("out", True, "hf_secret")
+
+
+def test_a_stage_that_is_turned_off_is_left_out(parsed):
+    training = parsed(do_predict=False).training
+    assert training.do_train and training.do_eval and not training.do_predict

@@ -17,17 +17,17 @@ from tmm_absa.inference.records import Record
 from .models import Models, corpus
 from .systems import ALTERNATIVES, System, labels_of
 
-OURS = ("base", "base-int8", "small", "small-int8")
+OURS = ("base", "base-int8", "small", "small-int8", "student-int8")
 CASES = {
     "atsa": ("pairs", "pairs-by-length", "pairs-int8", *OURS, *ALTERNATIVES),
-    "command": ("base", "small-int8"),
+    "command": ("base", "student-int8"),
     "start": ("pairs-by-length", "pairs-int8", *OURS),
     "single": ("pairs-by-length", "pairs-int8", *OURS, *ALTERNATIVES),
     "acsa": ("small-pairs", "acsa", "acsa-int8"),
     "reviews": ("absa", "absa-int8"),
     "long": ("small-pairs", "small", "small-int8"),
 }
-COPIES = {"base": 2, "small-int8": 10}  # of the split, in the file that `tmm predict` reads
+COPIES = {"base": 2, "student-int8": 10}  # of the split, in the file that `tmm predict` reads
 SINGLE_TEXTS, LONG_TEXTS, LONG_TOKENS = 20, 3, 512
 
 

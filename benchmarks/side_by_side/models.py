@@ -19,7 +19,8 @@ from tmm_absa.messages import note
 from tmm_absa.training.backbone import prepare
 
 TMM = [sys.executable, "-m", "tmm_absa"]
-TASKS = {"base": "atsa", "small": "atsa", "acsa": "acsa", "absa": "absa"}
+TASKS = {"base": "atsa", "small": "atsa", "student": "atsa", "acsa": "acsa", "absa": "absa"}
+LAYERS = {"student": 4}
 
 
 def corpus(task: str, split: str) -> list[Record]:
@@ -42,7 +43,8 @@ class Models:
             torch.manual_seed(0)
             backbone = self._backbone("backbone" if name in ("pair", "base") else "small_backbone")
             if name in TASKS:
-                model, tokenizer, _ = prepare(backbone, TASKS[name], corpus(TASKS[name], "validation"))
+                records = corpus(TASKS[name], "validation")
+                model, tokenizer, _ = prepare(backbone, TASKS[name], records, layers=LAYERS.get(name))
                 model.polarity.bias.data[0] = 5  # `tmm export` would refuse a head whose answers are all near ties
             else:
                 model, tokenizer = pair_classifier(backbone), AutoTokenizer.from_pretrained(backbone)

@@ -77,9 +77,11 @@ class Arguments:
     model_defaults: dict[str, Any] = field(default_factory=dict)  # a baseline's own, where no flag replaced them
 
 
+STAGES = ("do_train", "do_eval", "do_predict")
 # `learning_rate` and `num_train_epochs` are filled in to suit the backbone and the data, unless they are given.
-# The checkpoint and precision flags that are None here follow from the others, and from the device.
+# The stage, checkpoint and precision flags that are None here follow from the others, and from the device.
 DEFAULTS = {
+    **dict.fromkeys(STAGES),
     "learning_rate": None,
     "num_train_epochs": None,
     "per_device_train_batch_size": 32,
@@ -222,12 +224,13 @@ def _check(chosen: dict[str, Any], needed: tuple[str, ...]) -> None:
 
 
 def stages_of(given: Namespace, dataset: Any) -> dict[str, bool]:
-    """Without a `--do_` flag, the run does all that it has data for."""
+    """Unless a stage is asked for, the run does all that it has data for and that is not turned off."""
     has_corpus = bool(given.dataset_name) or dataset is not None
-    stages = {name: getattr(given, name) for name in ("do_train", "do_eval", "do_predict")}
+    stages = {name: bool(getattr(given, name)) for name in STAGES}
     if not any(stages.values()):
-        stages = {"do_train": bool(given.train_file or has_corpus), "do_eval": True, "do_predict": True}
-        if not (stages["do_train"] or given.validation_file or given.test_file or given.push_to_hub):
+        stages = {name: getattr(given, name) is None for name in STAGES}
+        stages["do_train"] &= bool(given.train_file or has_corpus)
+        if not (has_corpus or given.train_file or given.validation_file or given.test_file or given.push_to_hub):
             raise UserError("there is no data: give --train_file or --dataset_name")
     elif given.do_predict and not (given.test_file or has_corpus):
         raise UserError("--do_predict needs --test_file or --dataset_name")
