@@ -61,7 +61,7 @@ def test_seeds_are_averaged_and_a_copy_counts_once(tmp_path, board):
         ({"test": "other"}, "(set other"),
         ({"train": ["mams-atsa", "sample"]}, "extra data: sample"),
         ({"train": ["mams-atsa", None]}, "extra data: own files"),
-        ({"teacher": "big"}, "extra data: a teacher model"),
+        ({"teacher": ["/home/me/big"]}, "extra data: a teacher model"),
     ],
 )
 def test_other_settings_or_data_make_another_row(tmp_path, board, change, shown):

@@ -87,6 +87,8 @@ def _shared_name(names: list[str]) -> str:
 
 def _without_folders(value: Any) -> Any:
     """The page is for publishing, and a local path is the user's own business."""
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
     return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
 
