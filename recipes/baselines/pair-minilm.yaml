@@ -1,6 +1,4 @@
-# One aspect a pass on MiniLM: TMM's counterpart in mams-*-minilm.yaml. Add --task and the data. Not tuned.
+# One aspect a pass on MiniLM. Add --task and the data; recipes/grids/small.yaml has the settings that match TMM's on MAMS.
 model: pair
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
-learning_rate: 2.0e-4
-per_device_train_batch_size: 32
-num_train_epochs: 4
+learning_rate: 4.0e-4

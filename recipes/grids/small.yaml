@@ -16,7 +16,15 @@ runs:
   - name: "mams-{task}-{model}-minilm"
     recipe: ../baselines/capsnet-bert-minilm.yaml
     dataset_name: mams
-    each: {task: [atsa, acsa], model: [capsnet-bert, capsnet-bert-dr]}
+    task: acsa
+    each: {model: [capsnet-bert, capsnet-bert-dr]}
+
+  - name: "mams-{task}-{model}-minilm"
+    recipe: ../baselines/capsnet-bert-minilm.yaml
+    dataset_name: mams
+    task: atsa
+    num_train_epochs: 2  # terms are learned sooner
+    each: {model: [capsnet-bert, capsnet-bert-dr]}
 
   # Jiang et al.: models that see only the sentence do well on Restaurants, and collapse on MAMS.
   - name: "{dataset_name}-{task}-{model}"
@@ -30,11 +38,22 @@ runs:
     recipe: "../mams-{task}-minilm.yaml"
     each: {task: [atsa, acsa]}
 
-  - name: "mams-{task}-pair-minilm"
+  # With TMM's rate, epochs and number of aspects in an update.
+  - name: mams-atsa-pair-minilm
     recipe: ../baselines/pair-minilm.yaml
     dataset_name: mams
-    each: {task: [atsa, acsa]}
+    task: atsa
+    per_device_train_batch_size: 28
+    gradient_accumulation_steps: 3
+    num_train_epochs: 4
+
+  - name: mams-acsa-pair-minilm
+    recipe: ../baselines/pair-minilm.yaml
+    dataset_name: mams
+    task: acsa
+    per_device_train_batch_size: 72
+    num_train_epochs: 6
 
   # At full size.
   - {name: mams-atsa-pair-roberta-base, recipe: ../baselines/pair-roberta-base.yaml, dataset_name: mams, task: atsa}
-  - {name: mams-atsa-capsnet-bert, model: capsnet-bert, dataset_name: mams, task: atsa}
+  - {name: mams-atsa-capsnet-bert-brief, recipe: ../baselines/capsnet-bert-brief.yaml, dataset_name: mams, task: atsa}

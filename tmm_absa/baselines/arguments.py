@@ -14,7 +14,7 @@ from tmm_absa.messages import UserError, note
 from tmm_absa.training import arguments as shared
 from tmm_absa.training.arguments import Arguments, RunArguments, flag, read_flags, resolved, settle, stages_of
 
-BY_MODEL = {name for settings in DEFAULTS.values() for name in settings}
+BY_MODEL = {name for settings in DEFAULTS.values() for name in settings} - {"metric_for_best_model"}
 # Not every model uses all of its weights: an encoder's pooler, say, or the categories of one that sees no aspect.
 UNSET = shared.DEFAULTS | dict.fromkeys(BY_MODEL) | {"ddp_find_unused_parameters": True}
 

@@ -11,17 +11,21 @@ ON_WORD_VECTORS = {
     "embeddings": MINILM,
     "embedding_size": 192,
     "lowest_rate_share": 0.0,  # the word vectors' share of the learning rate; 0 freezes them
-    "learning_rate": 1e-3,
+    "learning_rate": 3e-3,
     "num_train_epochs": 8,
     "per_device_train_batch_size": 64,
-    "hidden_size": 300,
+    "hidden_size": 128,
     "dropout": 0.3,
     "max_grad_norm": 5.0,
     "weight_decay": 0.01,
 }
 # The MAMS paper prepares the text alike for all its models: one placeholder stands for the term.
 WITH_PLACEHOLDER = ON_WORD_VECTORS | {"placeholder": True}
-CAPSNET = WITH_PLACEHOLDER | {"num_train_epochs": 10}
+# On MAMS these are near chance, where macro-F1 would choose an early checkpoint for spreading its guesses.
+SENTENCE_ONLY = ON_WORD_VECTORS | {"metric_for_best_model": "accuracy"}
+TERMS_ONLY = {"num_train_epochs": 6}  # categories take longer to learn
+BIDIRECTIONAL = {"hidden_size": 96}
+CAPSNET = WITH_PLACEHOLDER | {"embedding_size": 128}
 CAPSNET_BERT = {
     "model_name_or_path": "google-bert/bert-base-uncased",
     "lowest_rate_share": 1.0,
@@ -42,19 +46,19 @@ PAIR = {
 } | {name: TMM[name] for name in ("learning_rate", "num_train_epochs", "per_device_train_batch_size", "weight_decay")}
 
 DEFAULTS: dict[str, dict[str, Any]] = {
-    "textcnn": ON_WORD_VECTORS | {"hidden_size": 100, "dropout": 0.5},
-    "lstm": ON_WORD_VECTORS,
+    "textcnn": SENTENCE_ONLY | {"hidden_size": 64},
+    "lstm": SENTENCE_ONLY,
     "at-lstm": WITH_PLACEHOLDER,
     "atae-lstm": WITH_PLACEHOLDER,
-    "bilstm-att": WITH_PLACEHOLDER,
-    "td-lstm": ON_WORD_VECTORS,
-    "ian": WITH_PLACEHOLDER,
-    "aoa": WITH_PLACEHOLDER | {"hidden_size": 150},
-    "aen": WITH_PLACEHOLDER | {"dropout": 0.1},
-    "ram": ON_WORD_VECTORS,
-    "mgan": ON_WORD_VECTORS,
+    "bilstm-att": WITH_PLACEHOLDER | BIDIRECTIONAL,
+    "td-lstm": ON_WORD_VECTORS | TERMS_ONLY,
+    "ian": WITH_PLACEHOLDER | TERMS_ONLY,
+    "aoa": WITH_PLACEHOLDER | TERMS_ONLY | BIDIRECTIONAL,
+    "aen": WITH_PLACEHOLDER | TERMS_ONLY | {"dropout": 0.1},
+    "ram": ON_WORD_VECTORS | TERMS_ONLY | BIDIRECTIONAL,
+    "mgan": ON_WORD_VECTORS | TERMS_ONLY | BIDIRECTIONAL,
     "memnet": WITH_PLACEHOLDER | {"dropout": 0.1},
-    "gcae": WITH_PLACEHOLDER | {"hidden_size": 100},
+    "gcae": WITH_PLACEHOLDER | {"hidden_size": 64},
     "capsnet": CAPSNET,
     "capsnet-dr": CAPSNET,
     "capsnet-bert": CAPSNET_BERT,
