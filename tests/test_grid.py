@@ -149,3 +149,10 @@ def test_the_small_grid_has_every_model_and_a_name_means_one_thing():
     flags = {}
     for cell in (cell for grid in GRIDS.glob("*.yaml") for cell in read_grid(grid)):
         assert flags.setdefault(cell.name, cell.flags) == cell.flags
+
+
+def test_the_committed_results_are_of_todays_recipes_and_defaults(tmp_path):
+    grid, copies = Grid(tmp_path, ROOT / "results"), ROOT.glob("results/*/seed-*.json")
+    stamped = {f"{copy.parent.name}/{copy.stem}" for copy in copies if "grid" in json.loads(copy.read_bytes())}
+    cells = read_grid(GRIDS / "small.yaml", None, {})
+    assert stamped and {str(cell) for cell in cells if grid.status(cell) == "done"} == stamped

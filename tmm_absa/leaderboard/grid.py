@@ -15,7 +15,7 @@ import yaml
 from tmm_absa.cores import usable_cores
 from tmm_absa.leaderboard.cells import Cell
 from tmm_absa.leaderboard.runs import read_run_file, write_json
-from tmm_absa.leaderboard.stamps import changed_default, is_current, request_digest, stamped
+from tmm_absa.leaderboard.stamps import changed_default, is_current, request_of, stamped
 from tmm_absa.messages import UserError, note
 
 ATTEMPT = "=== tmm grid starts this run ==="
@@ -38,7 +38,7 @@ class Grid:
 
     def run(self, cells: list[Cell], jobs: int = 1) -> dict[str, str]:
         """The cause of each failure, by cell."""
-        digests = {str(cell): request_digest(cell) for cell in cells}  # before a file can change under a long grid
+        requests = {str(cell): request_of(cell) for cell in cells}  # before a file can change under a long grid
         waiting = [cell for cell in cells if self.status(cell) != "done"]
         trained = {str(cell) for cell in waiting if "train" in _state(self._run_file(cell)).get("done", {})}
         note(f"{len(cells) - len(waiting):,} of {len(cells):,} runs are already done")
@@ -48,7 +48,7 @@ class Grid:
                 failures[str(cell)] = cause
         for count, (cell, code) in enumerate(self._run_all(waiting, jobs), 1):
             trained_now = str(cell) not in trained or "overwrite_output_dir" in cell.flags
-            cause = self._cause(cell, code) if code else self._finish(cell, digests[str(cell)], jobs * trained_now)
+            cause = self._cause(cell, code) if code else self._finish(cell, requests[str(cell)], jobs * trained_now)
             note(f"[{count}/{len(waiting)}] {cell}: {'FAILED' if cause else 'done'}")
             if cause:
                 failures[str(cell)] = cause
@@ -94,12 +94,12 @@ class Grid:
         errors = [line for line in lines if line.startswith("error: ")] or lines
         return f"{errors[-1] if errors and code > 0 else f'exit status {code}'}\n  log: {log}"
 
-    def _finish(self, cell: Cell, digest: str, jobs: int) -> str | None:
+    def _finish(self, cell: Cell, request: list[Any], jobs: int) -> str | None:
         """`jobs` is 0 if the model was trained earlier."""
         state = read_run_file(self._run_file(cell))
         if not jobs and (change := changed_default(cell, state)):
             return f"{change}: replace that run with --overwrite_output_dir"
-        write_json(self._run_file(cell), stamped(state, digest, jobs))
+        write_json(self._run_file(cell), stamped(state, request, jobs))
         return self._copy_result(cell)
 
     def _copy_result(self, cell: Cell) -> str | None:

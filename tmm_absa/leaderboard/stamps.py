@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tmm_absa import __version__
 from tmm_absa.files import file_digest
 from tmm_absa.leaderboard.cells import Cell, listed
 
@@ -13,20 +12,20 @@ UNSTAMPED = ("threads", "overwrite_output_dir")
 BASELINE_DEFAULTS = Path(__file__).parents[1] / "baselines" / "defaults.py"
 
 
-def request_digest(cell: Cell) -> str:
-    """Of the cell's flags, and of the data files that they name."""
+def request_of(cell: Cell) -> list[Any]:
+    """The cell's seed and flags, and the digests of the data files that they name."""
     flags = {str(name): value for name, value in cell.flags.items() if name not in UNSTAMPED}
     paths = (Path(str(one)).expanduser() for name in flags if name.endswith("_file") for one in listed(flags[name]))
-    return _digest(__version__, cell.seed, flags, [file_digest(path) for path in paths if path.is_file()])
+    return [cell.seed, flags, [file_digest(path) for path in paths if path.is_file()]]
 
 
-def stamped(state: dict[str, Any], request: str, jobs: int) -> dict[str, Any]:
+def stamped(state: dict[str, Any], request: list[Any], jobs: int) -> dict[str, Any]:
     stamp = {"digest": _seal(request, state), "defaults": file_digest(BASELINE_DEFAULTS)}
     return state | {"grid": state.get("grid", {}) | stamp | ({"jobs": jobs} if jobs else {})}
 
 
 def is_current(cell: Cell, state: dict[str, Any]) -> bool:
-    if "grid" not in state or state["grid"]["digest"] != _seal(request_digest(cell), state):
+    if "grid" not in state or state["grid"]["digest"] != _seal(request_of(cell), state):
         return False
     return state["grid"]["defaults"] == file_digest(BASELINE_DEFAULTS) or not changed_default(cell, state)
 
@@ -45,9 +44,9 @@ def changed_default(cell: Cell, state: dict[str, Any]) -> str | None:
     return None
 
 
-def _seal(request: str, state: dict[str, Any]) -> str:
+def _seal(request: list[Any], state: dict[str, Any]) -> str:
     """Scoring the folder again by hand, on other data, breaks it."""
-    return _digest(request, state["scored"])
+    return _digest(_digest(state["version"], *request), state["scored"])
 
 
 def _digest(*content: Any) -> str:
