@@ -48,9 +48,7 @@ def parse_baseline_arguments(argv: list[str], dataset: Any = None) -> Arguments:
     if training:
         _check_source(start or resolved(given.embeddings), may_be_glove=not start)
         if "embedding_size" in chosen and Path(resolved(given.embeddings)).is_file():
-            raise UserError(
-                "--embedding_size is for an encoder's embeddings, and a file's vectors are used as they are"
-            )
+            raise UserError("--embedding_size is for an encoder; a file's vectors are used as they are")
     if "embeddings" in defaults and given.bf16 is None and given.fp16 is None:
         given.bf16 = False  # recurrent layers lose accuracy in half precision, and at this size gain no speed
     args = settle(given, chosen | {"model": given.model}, BaselineArguments, start, scheme, dataset)

@@ -29,7 +29,7 @@ def draw_plot(rows: list[Row]) -> tuple[str, str] | None:
         caption = f"Prediction was not timed, so this is accuracy against training throughput on {hardware}."
     if count < len(rows):
         caption += f" Rows left out, having no such figure: {len(rows) - count}."
-    panels = [{"title": title(table, rows), **_panel(table)} for table in by_test_set(plotted)]
+    panels = [{"title": title(table, plotted), **_panel(table)} for table in by_test_set(plotted)]
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
     frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "top": TOP, "bottom": BOTTOM}
     picture = templates.get_template("plot.svg.jinja").render(
