@@ -36,10 +36,10 @@ def set_up(args: Arguments, splits: Splits) -> Training:
         run.model_name_or_path,
         data.task,
         records,
-        run.max_length,
-        data.keep_conflict,
-        run.read_category_names,
-        run.layers,
+        max_length=run.max_length,
+        keep_conflict=data.keep_conflict,
+        read_category_names=run.read_category_names,
+        layers=run.layers,
     )
     marker = Marker(tokenizer.backend_tokenizer, Scheme.from_config(model.config.to_dict()))
     if run.joint:

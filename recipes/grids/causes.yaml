@@ -1,4 +1,4 @@
-# Why some baselines are far above their published ACSA figures. Read with `tmm leaderboard --split validation`.
+# Why some baselines are far from their published figures. Read with `tmm leaderboard --split validation`.
 seeds: [1]
 runs:
   # At the rate of Jiang et al.'s CapsNet, a tenth of the default.
@@ -7,7 +7,14 @@ runs:
     task: acsa
     do_predict: false
     learning_rate: 3.0e-4
-    each: {model: [at-lstm, bilstm-att, memnet]}
+    each: {model: [at-lstm, atae-lstm, bilstm-att, memnet, capsnet-dr]}
+
+  - name: "mams-atsa-{model}-slowly"
+    dataset_name: mams
+    task: atsa
+    do_predict: false
+    learning_rate: 3.0e-4
+    each: {model: [td-lstm, aoa, bilstm-att]}
 
   # One hidden unit, so that the aspect cannot reorder the words' scores.
   - name: "mams-acsa-{model}-plain-attention"
@@ -16,3 +23,19 @@ runs:
     model: memnet
     do_predict: false
     hidden_size: 1
+
+  # The capsule models on MiniLM that fall short, trained for longer.
+  - name: mams-atsa-capsnet-bert-dr-minilm-longer
+    recipe: ../baselines/capsnet-bert-minilm.yaml
+    dataset_name: mams
+    task: atsa
+    model: capsnet-bert-dr
+    do_predict: false
+    num_train_epochs: 4
+
+  - name: mams-acsa-capsnet-bert-minilm-longer
+    recipe: ../baselines/capsnet-bert-minilm.yaml
+    dataset_name: mams
+    task: acsa
+    do_predict: false
+    num_train_epochs: 7

@@ -23,6 +23,7 @@ def prepare(
     name: str,
     task: str,
     records: list[Record],
+    *,
     max_length: int = 512,
     keep_conflict: bool = False,
     read_category_names: bool = False,
