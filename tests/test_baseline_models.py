@@ -69,6 +69,29 @@ def test_only_the_sentence_models_ignore_the_aspect(trained, name, task):
     assert np.allclose(one, other, atol=1e-7, rtol=0) == (name in ("textcnn", "lstm"))
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "offsets"),
+    [
+        ("ram", ["the", "ice", "cream", "is", "tasty"], [-1, 0, 0, 1, 2]),
+        ("ian", ["the", None, "is", "tasty"], [-1, 0, 1, 2]),
+    ],
+)
+def test_a_model_is_given_the_text_the_term_and_its_place(trained, name, text, offsets, monkeypatch):
+    model, tokenizer = load_baseline(str(trained(name, "atsa")))
+    given, classify = [], model.classify
+    monkeypatch.setattr(model, "classify", lambda pair: given.append(pair) or classify(pair))
+    marker, aspect = pair_marker(model, tokenizer), {"start": 4, "end": 13, "label": "positive"}
+    model(**collate(marker, training_pairs([{"text": "The ice cream is tasty", "aspects": [aspect]}], marker)))
+
+    def vectors(words):
+        table, index = model.embeddings.weight, tokenizer.convert_tokens_to_ids
+        return torch.stack([table[index(word)] if word else model.placeholder for word in words])[None]
+
+    torch.testing.assert_close(given[0].text.vectors, vectors(text))
+    torch.testing.assert_close(given[0].aspect.vectors, vectors(["ice", "cream"]))
+    assert given[0].offsets.tolist() == [offsets]
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_saving_and_loading_with_from_pretrained(trained, name, tmp_path):
     model, tokenizer = load_baseline(str(trained(name, "atsa")))

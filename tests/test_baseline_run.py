@@ -15,6 +15,7 @@ from tmm_absa import cli
 from tmm_absa.baselines.arguments import parse_baseline_arguments
 from tmm_absa.baselines.defaults import DEFAULTS
 from tmm_absa.baselines.models import MODELS
+from tmm_absa.baselines.word_vectors import like_glove
 from tmm_absa.inference.loading import load_predictor
 from tmm_absa.inference.predictor import Marked
 from tmm_absa.messages import UserError
@@ -133,12 +134,29 @@ def test_word_vectors_train_when_given_a_share_of_the_rate(train):
     assert not torch.equal(frozen["embeddings.weight"], tuned["embeddings.weight"])
 
 
-def test_word_vectors_are_an_encoders_principal_components(train, backbone, tmp_path):
-    vectors = weights(train("lstm", embedding_size=8))["embeddings.weight"]
-    assert vectors.shape == (len(weights(backbone)["embeddings.word_embeddings.weight"]), 8)
-    (glove := tmp_path / "glove.txt").write_text("tasty 0.1 0.2\n")
-    with pytest.raises(UserError, match="a file's vectors are used as they are"):
-        train("lstm", out="other", embeddings=glove, embedding_size=8)
+def test_word_vectors_are_an_encoders_principal_components():
+    embeddings = torch.randn(500, 8, generator=torch.Generator().manual_seed(0))
+    embeddings[:, 3:] *= 1e-3
+    noisier = embeddings * torch.tensor([1, 1, 1, -1, 2, 3, 0, 5])
+    lengths = [torch.pdist(like_glove(one, 3)) for one in (embeddings, noisier)]
+    assert (lengths[0] - lengths[1]).abs().median() < 0.01 < lengths[0].std()
+
+
+def test_the_size_of_the_word_vectors_is_recorded_as_it_was(train, tmp_path):
+    (glove := tmp_path / "glove.txt").write_text("tasty 0.1 0.2 0.3\n")
+    for size, flags in (8, {"embedding_size": 8}), (3, {"embeddings": glove}):
+        out = train("lstm", out=str(size), **flags)
+        assert weights(out)["embeddings.weight"].shape[1] == size
+        assert state(out)["done"]["train"]["settings"]["embedding_size"] == size
+    with pytest.raises(UserError, match="has vectors of size 3, and not the --embedding_size of 8"):
+        train("lstm", embeddings=glove, embedding_size=8)
+
+
+def test_capsules_take_the_trainers_flags_for_an_encoder(train):
+    plain = train("capsnet-bert")
+    assert_same_weights(plain, train("capsnet-bert", out="checkpointed", activation_checkpointing=True), tolerance=1e-5)
+    noisy = train("capsnet-bert", out="noisy", neftune_noise_alpha=5)
+    assert not torch.equal(weights(plain)["primary.token.weight"], weights(noisy)["primary.token.weight"])
 
 
 def test_a_flag_wins_over_the_models_default(backbone, tmp_path):
@@ -159,6 +177,9 @@ def test_a_flag_wins_over_the_models_default(backbone, tmp_path):
         ("lstm", {"embeddings": "glove.txt"}, "glove.txt: there is no such file"),
         ("lstm", {"dropout": 1}, "--dropout must be"),
         ("lstm", {"hidden_size": 0}, "--hidden_size must be"),
+        ("lstm", {"embedding_size": 1}, "--embedding_size must be 3 or more"),
+        ("lstm", {"activation_checkpointing": True}, "lstm has none"),
+        ("pair", {"lowest_rate_share": -1}, "--lowest_rate_share must be"),
         ("lstm", {"train_file": None}, "there is no finished baseline"),
     ],
 )

@@ -82,8 +82,15 @@ def test_a_changed_file_or_default_is_not_done(finished, tmp_path, monkeypatch):
     (edited := tmp_path / "defaults.py").touch()
     monkeypatch.setattr("tmm_absa.leaderboard.stamps.BASELINE_DEFAULTS", edited)
     assert grid.status(tmm) == grid.status(pair) == grid.status(cell_of(folder, "toy-tmm", threads=9)) == "done"
-    monkeypatch.setitem(DEFAULTS, "pair", DEFAULTS["pair"] | {"max_grad_norm": 77})
+    defaults = DEFAULTS["pair"]
+    monkeypatch.setitem(DEFAULTS, "pair", defaults | {"max_grad_norm": 77})
     assert (grid.status(tmm), grid.status(pair)) == ("done", "begun")
+    for changed in (
+        defaults | {"placeholder": True},
+        {name: defaults[name] for name in defaults.keys() - {"weight_decay"}},
+    ):
+        monkeypatch.setitem(DEFAULTS, "pair", changed)
+        assert grid.status(pair) == "begun"
     write_records(folder / "train.jsonl", toy_records(31))
     assert grid.status(tmm) == "begun"
     write_records(folder / "train.jsonl", toy_records(30))
@@ -103,13 +110,24 @@ def test_a_copy_stands_in_for_its_run_and_another_runs_copy_is_kept(finished, tm
 
 def test_a_dry_run_lists_first_seeds_first(tmp_path, capsys):
     grid = write_grid(tmp_path, {"name": "a-{task}", "each": {"task": ["atsa", "acsa"]}}, seeds=[1, 2, 3])
-    main(["grid", str(grid), "--output_dir", str(tmp_path / "runs"), "--dry_run", "--seeds", "7", "8"])
+    main(["grid", str(grid), "--output-dir", str(tmp_path / "runs"), "--dry-run", "--seeds", "7", "8"])
     assert capsys.readouterr().out.split()[1::2] == ["a-atsa/seed-7", "a-acsa/seed-7", "a-atsa/seed-8", "a-acsa/seed-8"]
     assert not (tmp_path / "runs").exists()
 
 
+def test_each_run_is_pushed_to_a_repository_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "false")
+    command = ["grid", str(write_grid(tmp_path, {"name": "a"}, seeds=[1, 2])), "--output_dir", str(tmp_path)]
+    with pytest.raises(SystemExit, match="several runs would be pushed to me/model"):
+        main([*command, "--push_to_hub", "--hub_model_id", "me/model"])
+    with pytest.raises(SystemExit, match="2 of 2 runs failed"):
+        main([*command, "--push_to_hub"])
+    recipes = [yaml.safe_load(path.read_text()) for path in sorted(tmp_path.glob("a/*.yaml"))]
+    assert [recipe["hub_model_id"] for recipe in recipes] == ["a-seed-1", "a-seed-2"]
+
+
 def test_flags_for_every_run():
-    flags = parse_flags(["--do_train", "--train_file", "a", "b", "--max-steps=2", "--data_seed", "-1"])
+    flags = parse_flags(["--do_train", "--train_file", "a", "b", "--max_steps=2", "--data_seed", "-1"])
     assert flags == {"do_train": [], "train_file": ["a", "b"], "max_steps": "2", "data_seed": "-1"}
 
 
@@ -137,9 +155,13 @@ def test_a_papers_grid_is_its_table(grid, paper):
     covered = set()
     for cell in read_grid(GRIDS / f"{grid}.yaml", [1]):
         model, data, task = cell.flags.get("model", "tmm"), cell.flags["dataset_name"], cell.flags["task"]
-        encoder = (DEFAULTS.get(model, {}) | cell.flags).get("model_name_or_path", "glove")
+        settings = DEFAULTS.get(model, {}) | cell.flags
+        encoder = settings.get("model_name_or_path", "")
         (row,) = [row for row in published_for(model, encoder, data, task) if row["paper"] == paper]
-        assert row["same_encoder"] is not False
+        if not encoder:
+            assert settings["embedding_size"] == settings["hidden_size"] == 300
+        else:
+            assert row["same_encoder"] is not False
         covered.add((row["name"], f"{data}/{task}"))
     assert covered == {(row["name"], key) for row in papers()[paper]["rows"] for key in row.get("accuracy", {})}
 

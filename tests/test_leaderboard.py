@@ -71,6 +71,26 @@ def test_other_settings_or_data_make_another_row(tmp_path, board, change, shown)
     assert shown in board() and "/home/me" not in board()
 
 
+def test_word_vectors_of_one_name_in_two_folders_are_two_recipes(tmp_path, board):
+    for seed, folder in enumerate("ab"):
+        save_run(tmp_path / folder / "run.json", seed=seed, embeddings=f"{folder}/v.txt", facts={"embeddings": "v.txt"})
+    assert [row["seeds"] for row in board("--json")] == [1, 1]
+
+
+def test_notes_name_only_what_a_row_has(tmp_path, board):
+    save_run(tmp_path / "plain/run.json")
+    save_run(tmp_path / "taught/run.json", teacher=["a", "b"])
+    assert board().count("teacher a, b") == 1 and "by default" not in board()
+
+
+def test_a_speed_is_not_given_to_another_model_of_its_name(tmp_path, board):
+    save_run(tmp_path / "one/out/run.json", model="lstm")
+    save_run(tmp_path / "other/out/run.json", model="pair", facts={"parameters": 9e6})
+    speed = {"aspects_per_second": 5, "hardware": "CPU", "parameters": 9e6}
+    (tmp_path / "speeds.json").write_text(json.dumps({"out": speed}))
+    assert {row["model"]: row["speed"] for row in board("--json")} == {"lstm": None, "pair": speed}
+
+
 def test_validation_is_never_shown_as_test(tmp_path, board):
     save_run(tmp_path / "tuning/run.json", stages=["train", "validation"])
     save_run(tmp_path / "begun/run.json", stages=[])

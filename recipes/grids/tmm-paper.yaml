@@ -1,11 +1,13 @@
 # Table 2 of Wu et al. (2020) at full size, but for the ensemble, and on MAMS test in place of the NLPCC test set.
 seeds: [1, 2, 3]
 runs:
-  - name: "mams-{task}-{model}"
+  - name: "mams-{task}-{model}-full"
+    recipe: ../baselines/word-vectors-full.yaml
     dataset_name: mams
     each: {task: [atsa, acsa], model: [lstm, bilstm-att, at-lstm, atae-lstm]}
 
-  - name: "mams-{task}-{model}"
+  - name: "mams-{task}-{model}-full"
+    recipe: ../baselines/word-vectors-full.yaml
     dataset_name: mams
     task: atsa  # these need a span
     each: {model: [td-lstm, ian, ram, mgan]}

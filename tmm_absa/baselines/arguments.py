@@ -17,6 +17,7 @@ from tmm_absa.training.arguments import Arguments, RunArguments, flag, read_flag
 BY_MODEL = {name for settings in DEFAULTS.values() for name in settings} - {"metric_for_best_model"}
 # Not every model uses all of its weights: an encoder's pooler, say, or the categories of one that sees no aspect.
 UNSET = shared.DEFAULTS | dict.fromkeys(BY_MODEL) | {"ddp_find_unused_parameters": True}
+FEWEST_COMPONENTS = 3  # each vector is standardised, which leaves nothing of fewer
 
 
 @dataclass
@@ -27,7 +28,7 @@ class BaselineArguments(RunArguments):
     )
     embeddings: str = flag("a GloVe text file, or an encoder whose token embeddings to take")
     embedding_size: int = flag("the principal components to keep of an encoder's token embeddings")
-    lowest_rate_share: float = flag("the embeddings' share of the learning rate; 0 freezes them, and 1 is one rate")
+    lowest_rate_share: float = flag("the embeddings' share of the learning rate; 0 freezes word vectors")
     hidden_size: int = flag("recurrent units in each direction, filters of each width, or the size of a capsule")
     dropout: float = flag("the share of units dropped in training")
     placeholder: bool | None = flag("put one learned vector in place of the term's words in the text")
@@ -47,8 +48,8 @@ def parse_baseline_arguments(argv: list[str], dataset: Any = None) -> Arguments:
     start = given.model_name_or_path and resolved(given.model_name_or_path)
     if training:
         _check_source(start or resolved(given.embeddings), may_be_glove=not start)
-        if "embedding_size" in chosen and Path(resolved(given.embeddings)).is_file():
-            raise UserError("--embedding_size is for an encoder; a file's vectors are used as they are")
+        if "embedding_size" in used and Path(resolved(given.embeddings)).is_file():
+            given.embedding_size = None  # the file's own
     if "embeddings" in defaults and given.bf16 is None and given.fp16 is None:
         given.bf16 = False  # recurrent layers lose accuracy in half precision, and at this size gain no speed
     args = settle(given, chosen | {"model": given.model}, BaselineArguments, start, scheme, dataset)
@@ -93,5 +94,9 @@ def _check(given: Namespace, chosen: dict[str, Any], defaults: dict[str, Any]) -
         raise UserError(f"{name} needs an aspect's span, and a category has none. For --task acsa, choose {others}")
     for unused in sorted(chosen.keys() & BY_MODEL - defaults.keys()):
         raise UserError(f"{name} takes no --{unused}; its settings are --{', --'.join(defaults)}")
+    if "embeddings" in defaults and (saving := chosen.keys() & {"activation_checkpointing", "gradient_checkpointing"}):
+        raise UserError(f"--{saving.pop()} is for models on an encoder, and {name} has none: leave it out")
+    if chosen.get("embedding_size", FEWEST_COMPONENTS) < FEWEST_COMPONENTS:
+        raise UserError(f"--embedding_size must be {FEWEST_COMPONENTS} or more")
     if not 0 <= chosen.get("dropout", 0) < 1:
         raise UserError("--dropout must be 0 or more, and below 1")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
+from torch.nn.attention import sdpa_kernel
 from transformers import AutoModelForSequenceClassification, PreTrainedModel, PreTrainedTokenizerBase
 
 from tmm_absa.baselines.config import scheme_of
@@ -15,16 +16,15 @@ from tmm_absa.baselines.pairs import PairMarker
 from tmm_absa.inference.loading import load_tokenizer, read_config
 from tmm_absa.inference.predictor import Predictor
 from tmm_absa.inference.scheme import Scheme
-from tmm_absa.inference.torch_runtime import CPU_TOKEN_BUDGET, GPU_TOKEN_BUDGET
+from tmm_absa.inference.torch_runtime import ATTENTION_KERNELS, token_budget
 from tmm_absa.messages import UserError
 
 
-def load_baseline_predictor(model: str, device: str | None = None) -> Predictor:
+def load_baseline_predictor(model: str, device: str) -> Predictor:
     loaded, tokenizer = load_baseline(model)
-    loaded.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    loaded.to(device)
     marker = pair_marker(loaded, tokenizer)
-    budget = CPU_TOKEN_BUDGET if loaded.device.type == "cpu" else GPU_TOKEN_BUDGET
-    return Predictor(marker, partial(_run, loaded, marker), marker.pad_id, budget)
+    return Predictor(marker, partial(_run, loaded, marker), marker.pad_id, token_budget(loaded))
 
 
 def load_baseline(model: str) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -53,6 +53,7 @@ def pair_marker(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> P
     return PairMarker(tokenizer, scheme_of(model.config.to_dict()), with_masks=model.config.baseline != "pair")
 
 
+@sdpa_kernel(ATTENTION_KERNELS)
 @torch.inference_mode()
 def _run(model: PreTrainedModel, marker: PairMarker, batches: Iterable[dict[str, np.ndarray]]) -> list[np.ndarray]:
     logits = [

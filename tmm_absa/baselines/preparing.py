@@ -22,6 +22,7 @@ from tmm_absa.baselines.sentiment_words import sentiment_matrix
 from tmm_absa.baselines.word_vectors import like_glove, read_glove
 from tmm_absa.inference.loading import load_tokenizer
 from tmm_absa.inference.records import Record
+from tmm_absa.messages import UserError
 from tmm_absa.training.arguments import DataArguments, resolved
 from tmm_absa.training.backbone import fit_scheme, positions_of
 
@@ -33,7 +34,7 @@ def prepare(run: Any, data: DataArguments, records: list[Record]) -> tuple[PreTr
     """`run` is the run's `BaselineArguments`."""
     if run.embeddings:
         tokenizer, vectors = _word_vectors(resolved(run.embeddings), run.embedding_size, records)
-        limit = run.max_length
+        run.embedding_size, limit = vectors.shape[1], run.max_length
     else:
         tokenizer = load_tokenizer(run.model_name_or_path)
         encoder = AutoConfig.from_pretrained(run.model_name_or_path, trust_remote_code=False)
@@ -47,8 +48,7 @@ def prepare(run: Any, data: DataArguments, records: list[Record]) -> tuple[PreTr
     else:
         model = (_pair if run.model == "pair" else _on_encoder)(run, settings, encoder)
     if isinstance(routing := getattr(model, "routing", None), GuidedRouting):
-        embeddings = model.embeddings if run.embeddings else model.encoder.get_input_embeddings()
-        routing.sentiment.copy_(sentiment_matrix(scheme.labels, tokenizer, embeddings.weight))
+        routing.sentiment.copy_(sentiment_matrix(scheme.labels, tokenizer, model.get_input_embeddings().weight))
     for name, weights in model.named_parameters():
         weights.requires_grad_(run.lowest_rate_share > 0 or "embeddings" not in name)
 
@@ -62,7 +62,10 @@ def prepare(run: Any, data: DataArguments, records: list[Record]) -> tuple[PreTr
 def _word_vectors(source: str, size: int, records: list[Record]) -> tuple[PreTrainedTokenizerBase, Tensor]:
     if Path(source).is_file():
         categories = {aspect.get("category", "") for record in records for aspect in record["aspects"]}
-        return read_glove(Path(source), [*(record["text"] for record in records), *categories])
+        tokenizer, vectors = read_glove(Path(source), [*(record["text"] for record in records), *categories])
+        if size and size != vectors.shape[1]:
+            raise UserError(f"{source} has vectors of size {vectors.shape[1]}, and not the --embedding_size of {size}")
+        return tokenizer, vectors
     embeddings = AutoModel.from_pretrained(source, **LOADING).get_input_embeddings()
     return load_tokenizer(source), like_glove(embeddings.weight, size)
 

@@ -24,11 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry_run", action="store_true", help="list the runs, and start none")
 
     def parse_args(words: list[str]) -> argparse.Namespace:
-        args, flags = parser.parse_known_args(words)
+        args, flags = parser.parse_known_args(list(map(_with_underscores, words)))
         args.flags = flags
         return args
 
     parser.parse_args = parse_args  # type: ignore[assignment, method-assign]
+
+
+def _with_underscores(word: str) -> str:
+    """The runs' flags take hyphens too, so `--dry-run` must not pass for one of theirs."""
+    name, equals, value = word.partition("=")
+    return f"--{name[2:].replace('-', '_')}{equals}{value}" if word.startswith("--") else word
 
 
 def run(args: argparse.Namespace) -> None:

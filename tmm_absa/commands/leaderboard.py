@@ -10,7 +10,7 @@ from tmm_absa.leaderboard.page import as_text, format_page, left_out_sentence
 from tmm_absa.leaderboard.plot import draw_plot
 from tmm_absa.leaderboard.rows import Row, build_rows
 from tmm_absa.leaderboard.runs import find_runs
-from tmm_absa.leaderboard.speeds import read_speeds, time_runs
+from tmm_absa.leaderboard.speeds import read_speeds, speed_of, time_runs
 from tmm_absa.messages import UserError, note
 
 MARK = "<!-- Written by `tmm leaderboard`. -->\n"
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     rows, left_out = build_rows(runs, args.split)
     left_out += Counter(unreadable=unreadable)
     for row in rows:
-        row["speed"] = next((speeds[name] for name in row["names"] if name in speeds), None)
+        row["speed"] = speed_of(row, speeds)
     if not rows:
         if args.time and not (args.output or args.json):
             return

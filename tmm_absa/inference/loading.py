@@ -31,10 +31,10 @@ def load_predictor(model: str, device: str | None = None) -> Predictor:
     if "baseline" in config:
         from tmm_absa.baselines.loading import load_baseline_predictor
 
-        return load_baseline_predictor(model, _torch_device(device))
+        return load_baseline_predictor(model, torch_device(device))
     from tmm_absa.inference.torch_runtime import torch_predictor
 
-    device = _torch_device(device)
+    device = torch_device(device)
     loaded, tokenizer = load_model(model)
     return torch_predictor(loaded.to(device), tokenizer)
 
@@ -55,7 +55,7 @@ def require_onnx(purpose: str, *modules: str) -> None:
         raise UserError(f"{purpose} needs {' and '.join(missing)}: run `pip install 'tmm-absa[onnx]'`")
 
 
-def _torch_device(asked: str | None) -> str:
+def torch_device(asked: str | None) -> str:
     import torch
 
     try:

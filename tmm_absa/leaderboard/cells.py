@@ -56,7 +56,7 @@ def parse_flags(words: list[str]) -> Flags:
     for word in words:
         if word.startswith("--"):
             name, *values = word[2:].split("=", 1)
-            flags[name.replace("-", "_")] = values
+            flags[name] = values
         elif values is None:
             raise UserError(f"{word} belongs to no flag: give one grid file, then flags")
         else:

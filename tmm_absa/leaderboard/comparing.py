@@ -7,8 +7,9 @@ from tmm_absa.data.reading import read_records
 from tmm_absa.evaluation.scoring import label_pairs, score_records
 from tmm_absa.inference.records import Record
 from tmm_absa.leaderboard.bootstrap import Labels, paired_bootstrap
-from tmm_absa.leaderboard.runs import Run, read_run_file
+from tmm_absa.leaderboard.runs import Run
 from tmm_absa.messages import UserError
+from tmm_absa.run_file import read_run_file
 
 
 def compare(

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,11 @@ from typing import Any
 import yaml
 
 from tmm_absa.cores import usable_cores
+from tmm_absa.files import write_json
 from tmm_absa.leaderboard.cells import Cell
-from tmm_absa.leaderboard.runs import read_run_file, write_json
 from tmm_absa.leaderboard.stamps import changed_default, is_current, request_of, stamped
 from tmm_absa.messages import UserError, note
+from tmm_absa.run_file import read_run_file
 
 ATTEMPT = "=== tmm grid starts this run ==="
 
@@ -38,6 +39,9 @@ class Grid:
 
     def run(self, cells: list[Cell], jobs: int = 1) -> dict[str, str]:
         """The cause of each failure, by cell."""
+        repositories = Counter(cell.flags["hub_model_id"] for cell in cells if "hub_model_id" in cell.flags)
+        if shared := [name for name, count in repositories.items() if count > 1]:
+            raise UserError(f"several runs would be pushed to {shared[0]}: leave --hub_model_id out, or choose one run")
         requests = {str(cell): request_of(cell) for cell in cells}  # before a file can change under a long grid
         waiting = [cell for cell in cells if self.status(cell) != "done"]
         trained = {str(cell) for cell in waiting if "train" in _state(self._run_file(cell)).get("done", {})}
@@ -78,6 +82,8 @@ class Grid:
         if jobs > 1:
             threads = flags.setdefault("threads", max(1, usable_cores() // jobs))
             environment.update(OMP_NUM_THREADS=str(threads), RAYON_NUM_THREADS=str(threads))
+        if "push_to_hub" in flags:
+            flags.setdefault("hub_model_id", f"{cell.name}-seed-{cell.seed}")
         if token := flags.pop("hub_token", None):  # not into a file
             environment["HF_TOKEN"] = str(token)
         recipe = folder.with_suffix(".yaml")

@@ -5,6 +5,7 @@ from collections import Counter
 from statistics import mean
 from typing import Any
 
+from tmm_absa.leaderboard.cells import listed
 from tmm_absa.leaderboard.published import papers, published_on
 from tmm_absa.leaderboard.rows import Row, grouped
 
@@ -103,8 +104,10 @@ def _what_sets_apart(row: Row, table: list[Row]) -> list[str]:
     names = {name for settings in alike for name in settings if settings[name] != row["settings"].get(name)}
     names |= {name for name in row["settings"] if any(name not in settings for settings in alike)}
     flags = sorted(names - {"training_data", "weights", "updates", "parameters", "texts_per_update"})
-    shown = [f"{name} {row['settings'].get(name, 'by default')}" for name in flags]
-    return shown or [f"differs in {name.replace('_', ' ')}" for name in sorted(names)]
+    if not flags:
+        return [f"differs in {name.replace('_', ' ')}" for name in sorted(names)]
+    own = {name: listed(row["settings"][name]) for name in flags if name in row["settings"]}
+    return [f"{name} {', '.join(map(str, values))}" for name, values in own.items()]
 
 
 def _best_first(rows: list[Row]) -> list[Row]:

@@ -107,7 +107,7 @@ def _extra_data(run: Run, split: str) -> list[str]:
     if not run.state["trains"]:
         return ["unknown, as it was trained elsewhere"]
     corpora, scored_on = run.state["data"]["train"]["corpora"], run.state["scored"][split]["corpora"]
-    extra = [corpus or "own files" for corpus in corpora if not corpus or [corpus] != scored_on]
+    extra = [corpus or "own files" for corpus in corpora if [corpus] != scored_on]
     return extra + ["a teacher model"] * bool(run.state["settings"].get("teacher"))
 
 

@@ -1,12 +1,12 @@
 """Finds runs, as output folders or as copies of their `run.json`, without loading torch."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tmm_absa.messages import UserError, note
+from tmm_absa.run_file import read_run_file
 
 COPY = re.compile(r"(.*?)-?seed-\d+\.json")
 
@@ -36,7 +36,7 @@ class Run:
         training = [self.state["data"][split]["sha256"] for split in ("train", "validation")]
         source = {"training_data": training} if self.state["trains"] else {"weights": self.state.get("weights")}
         used = self.facts.get("settings", {}) | {name: self.facts[name] for name in settled if self.facts.get(name)}
-        return given | used | source
+        return used | given | source
 
     @property
     def hardware(self) -> str | None:
@@ -60,21 +60,3 @@ def find_runs(paths: list[Path]) -> tuple[list[Run], int]:
         except UserError as error:
             note(f"Left out: {error}")
     return runs, len(files) - len(runs)
-
-
-def read_run_file(path: Path) -> dict[str, Any]:
-    try:
-        state = json.loads(path.read_bytes())
-        readable = state["format"] == 1 and {"trains", "settings", "data", "scored", "done"} <= state.keys()
-    except (ValueError, KeyError, TypeError):
-        readable = False
-    if not readable:
-        raise UserError(f"{path} is not a run.json that this release can read")
-    return state
-
-
-def write_json(path: Path, content: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.partial")
-    draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-    draft.replace(path)

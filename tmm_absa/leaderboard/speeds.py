@@ -7,9 +7,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from tmm_absa.files import write_json
 from tmm_absa.inference.records import Record
-from tmm_absa.leaderboard.rows import grouped
-from tmm_absa.leaderboard.runs import Run, write_json
+from tmm_absa.leaderboard.rows import Row, grouped
+from tmm_absa.leaderboard.runs import Run
 from tmm_absa.messages import UserError, note
 
 Speeds = dict[str, dict[str, Any]]
@@ -27,6 +28,12 @@ def read_speeds(path: Path) -> Speeds:
     return speeds
 
 
+def speed_of(row: Row, speeds: Speeds) -> dict[str, Any] | None:
+    """By name, but never that of another model that has the name too, such as `out`."""
+    named = (speeds[name] for name in row["names"] if name in speeds)
+    return next((speed for speed in named if speed.get("parameters", row["parameters"]) == row["parameters"]), None)
+
+
 def time_runs(runs: list[Run], path: Path, device: str | None = None) -> None:
     """Times one model of each name, and adds it to the file at once."""
     speeds = read_speeds(path) if path.exists() else {}
@@ -37,7 +44,7 @@ def time_runs(runs: list[Run], path: Path, device: str | None = None) -> None:
         if not (records := _texts(run)):
             note(f"{run.name} is not timed: it has neither a named corpus nor predictions.jsonl")
             continue
-        speeds[run.name] = speed = _speed(run.path.parent, records, device)
+        speeds[run.name] = speed = _speed(run.path.parent, records, device) | {"parameters": run.facts["parameters"]}
         note(f"{run.name}: {speed['aspects_per_second']:,.0f} aspects a second on {speed['hardware']}")
         write_json(path, speeds)
 
@@ -62,10 +69,10 @@ def _speed(folder: Path, records: list[Record], device: str | None) -> dict[str,
     """From raw text to labels, without loading the model or the first pass."""
     import torch
 
-    from tmm_absa.inference.loading import load_predictor
+    from tmm_absa.inference.loading import load_predictor, torch_device
     from tmm_absa.training.hardware import hardware_name
 
-    where = torch.device(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    where = torch.device(torch_device(device))
     predictor = load_predictor(str(folder), str(where))
     predictor.predict(records if where.type != "cpu" else records[:32])  # a GPU warms up for each shape
     seconds = []

@@ -36,11 +36,12 @@ def changed_default(cell: Cell, state: dict[str, Any]) -> str | None:
         return None
     from tmm_absa.baselines.defaults import DEFAULTS  # loads torch
 
-    facts = state["done"].get("train", {})
-    used = state["settings"] | facts.get("settings", {}) | {"embeddings": facts.get("embeddings")}
-    for name, value in DEFAULTS.get(cell.flags["model"], {}).items():
-        if facts and value is not None and name not in cell.flags and used.get(name, value) != value:
-            return f"it ran with --{name} {used[name]}, and the default is now {value}"
+    now = DEFAULTS.get(cell.flags["model"], {})
+    before = state.get("defaults") or now | state["done"].get("train", {}).get("settings", {})  # 0.2.0 has no such key
+    worked_out = {name for name, value in now.items() if value is None}
+    for name in sorted((before.keys() | now.keys()) - cell.flags.keys() - worked_out):
+        if before.get(name) != now.get(name):
+            return f"it ran with --{name} {before.get(name, 'unset')}, and the default is now {now.get(name, 'unset')}"
     return None
 
 

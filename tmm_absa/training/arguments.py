@@ -125,7 +125,7 @@ REFUSED = {
 }
 POSITIVE = (
     *("num_train_epochs", "per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
-    *("eval_steps", "save_steps", "threads", "hidden_size", "embedding_size", "adversarial", "layers"),
+    *("eval_steps", "save_steps", "threads", "hidden_size", "adversarial", "layers"),
 )
 BEST_BY = ("macro_f1", "accuracy", "text_accuracy", "loss")
 
@@ -218,6 +218,8 @@ def _check(chosen: dict[str, Any], needed: tuple[str, ...]) -> None:
     for name in POSITIVE:
         if chosen.get(name, 1) <= 0:
             raise UserError(f"--{name} must be above 0")
+    if chosen.get("lowest_rate_share", 0) < 0:
+        raise UserError("--lowest_rate_share must be 0 or more")
     figures = (*BEST_BY, "found_f1") if chosen.get("task") == "absa" else BEST_BY
     if chosen.get("metric_for_best_model", "loss").removeprefix("eval_") not in figures:
         raise UserError(f"--metric_for_best_model is one of {', '.join(figures)}")

@@ -9,16 +9,16 @@ from typing import Any
 
 from tmm_absa import __version__
 from tmm_absa.data.options import ReadOptions
-from tmm_absa.files import file_digest
+from tmm_absa.files import file_digest, write_json
 from tmm_absa.inference.loading import model_digest
 from tmm_absa.locks import held_lock
 from tmm_absa.messages import UserError, note
+from tmm_absa.run_file import FORMAT, read_run_file
 from tmm_absa.training.arguments import Arguments
 from tmm_absa.training.checkpoints import checkpoints, newest_whole_checkpoint, step_of
 from tmm_absa.training.saving import CODE_FILES, MODEL_FILES
 from tmm_absa.training.splits import Splits
 
-FORMAT = 1
 WEIGHTS = "model.safetensors"
 KEPT_VALIDATION = "validation_records.jsonl"  # for `tmm export` to check on
 # A finished stage has always written the first of its files.
@@ -116,9 +116,7 @@ class RunFolder:
 
     def save(self) -> None:
         if read_state(self.path) != self.state:
-            draft = self.path / "run.json.partial"
-            draft.write_text(json.dumps(self.state, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-            draft.replace(self.path / "run.json")
+            write_json(self.path / "run.json", self.state)
 
     def _claim(self) -> None:
         args, earlier = self.args, read_state(self.path)
@@ -211,16 +209,7 @@ class RunFolder:
 
 
 def read_state(folder: Path) -> dict[str, Any] | None:
-    if not (path := folder / "run.json").exists():
-        return None
-    try:
-        state = json.loads(path.read_text(encoding="utf-8"))
-        readable = state["format"] <= FORMAT and "scored" in state
-    except (ValueError, KeyError, TypeError):
-        readable = False
-    if not readable:
-        raise UserError(f"{path} is not a run that this release can read: choose another --output_dir")
-    return state
+    return read_run_file(path) if (path := folder / "run.json").exists() else None
 
 
 def digest_if_present(path: Path) -> str | None:

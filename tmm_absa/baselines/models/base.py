@@ -32,6 +32,7 @@ class Baseline(PreTrainedModel):
 
     config_class = BaselineConfig
     _supports_sdpa = True
+    supports_gradient_checkpointing = True
     needs_span = False
 
     def __init__(self, config: BaselineConfig) -> None:
@@ -58,6 +59,9 @@ class Baseline(PreTrainedModel):
 
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         return cross_entropy(logits, labels)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings() if self.config.text_config else self.embeddings
 
     def output_layer(self, size: int) -> nn.Module:
         return nn.Sequential(nn.Dropout(self.config.dropout), nn.Linear(size, self.config.num_labels))
