@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -108,6 +109,23 @@ def test_a_copy_stands_in_for_its_run_and_another_runs_copy_is_kept(finished, tm
     assert json.loads(copy.read_text()) == state(folder / "runs/toy-tmm/seed-1")
 
 
+def test_copies_compare_as_their_runs_do_and_hold_no_text(finished, tmp_path, capsys):
+    folder, _, _ = finished
+
+    def compared(root, gold="test", pair="toy-pair"):
+        main(["compare", str(folder / f"{gold}.jsonl"), str(root / "toy-tmm"), str(root / pair), "--json"])
+        return capsys.readouterr()
+
+    results = shutil.copytree(folder / "results", tmp_path / "results")
+    assert compared(results, pair="toy-pair/seed-1.json").out == compared(folder / "runs").out
+    kept = (results / "toy-tmm/seed-1.answers.json").read_text()
+    assert not any(record["text"] in kept for record in toy_records(30, 2))
+    shutil.copy(results / "toy-tmm/seed-1.json", results / "toy-tmm/seed-2.json")
+    assert "Left out: 1 of the 2 runs" in compared(results).err
+    with pytest.raises(SystemExit, match=r"another test set|nothing to compare"):
+        compared(results, "validation")
+
+
 def test_a_dry_run_lists_first_seeds_first(tmp_path, capsys):
     grid = write_grid(tmp_path, {"name": "a-{task}", "each": {"task": ["atsa", "acsa"]}}, seeds=[1, 2, 3])
     main(["grid", str(grid), "--output-dir", str(tmp_path / "runs"), "--dry-run", "--seeds", "7", "8"])
@@ -176,5 +194,5 @@ def test_the_small_grid_has_every_model_and_a_name_means_one_thing():
 def test_the_committed_results_are_of_todays_recipes_and_defaults(tmp_path):
     grid, copies = Grid(tmp_path, ROOT / "results"), ROOT.glob("results/*/seed-*.json")
     stamped = {f"{copy.parent.name}/{copy.stem}" for copy in copies if "grid" in json.loads(copy.read_bytes())}
-    cells = read_grid(GRIDS / "small.yaml", None, {})
+    cells = [cell for path in GRIDS.glob("*.yaml") for cell in read_grid(path)]
     assert stamped and {str(cell) for cell in cells if grid.status(cell) == "done"} == stamped

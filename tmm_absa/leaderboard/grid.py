@@ -14,6 +14,7 @@ import yaml
 
 from tmm_absa.cores import usable_cores
 from tmm_absa.files import write_json
+from tmm_absa.leaderboard.answers import SUFFIX, copy_answers
 from tmm_absa.leaderboard.cells import Cell
 from tmm_absa.leaderboard.stamps import changed_default, is_current, request_of, stamped
 from tmm_absa.messages import UserError, note
@@ -115,6 +116,7 @@ class Grid:
         copy = self._copy(cell)
         if copy.exists() and not self.overwrite_results and not _continues(state, _state(copy)):
             return f"it is finished, but {copy} holds another run's scores: replace them with --overwrite_results"
+        copy_answers(self._run_file(cell).with_name("predictions.jsonl"), copy.with_suffix(SUFFIX))
         if _state(copy) != state:
             write_json(copy, state)
         return None
