@@ -39,3 +39,13 @@ runs:
     task: acsa
     do_predict: false
     num_train_epochs: 7
+
+  # An encoder of MiniLM's shape that was pretrained on pairs of texts, as BERT was.
+  - name: mams-acsa-pair-minilm-cross-encoder
+    recipe: ../baselines/pair-minilm.yaml
+    dataset_name: mams
+    task: acsa
+    model_name_or_path: cross-encoder/ms-marco-MiniLM-L6-v2
+    do_predict: false
+    per_device_train_batch_size: 72
+    num_train_epochs: 6
