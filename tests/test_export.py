@@ -11,6 +11,7 @@ import numpy as np
 import onnx_ir as ir
 import pytest
 from mock_hub import TOKEN, MockHub, Repository
+from runs import ROOT
 from toys import save_backbone, toy_records, write_records
 
 from modeling_tmm import MODEL_CLASSES
@@ -183,7 +184,8 @@ def test_the_runs_validation_data_is_read_again_or_else_a_file_is_asked_for(tmp_
 
     def validation(*corpora):
         data = {split: {"corpora": corpora} for split in ("train", "validation")}
-        (tmp_path / "run.json").write_text(json.dumps({"format": 1, "scored": {}, "data": data}))
+        released = json.loads((ROOT / "results/mams-atsa-minilm/seed-1.json").read_bytes())
+        (tmp_path / "run.json").write_text(json.dumps(released | {"data": data}))
         return {record["text"] for record in check_data.check_records(str(tmp_path), scheme, None, None)}
 
     texts = validation("sample")
