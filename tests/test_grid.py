@@ -120,6 +120,9 @@ def test_copies_compare_as_their_runs_do_and_hold_no_text(finished, tmp_path, ca
     assert compared(results, pair="toy-pair/seed-1.json").out == compared(folder / "runs").out
     kept = (results / "toy-tmm/seed-1.answers.json").read_text()
     assert not any(record["text"] in kept for record in toy_records(30, 2))
+    tidied = shutil.copytree(folder / "runs", tmp_path / "runs", ignore=shutil.ignore_patterns("predictions.jsonl"))
+    assert Grid(tidied, results).run([cell_of(folder, "toy-tmm")]) == {}
+    assert (results / "toy-tmm/seed-1.answers.json").read_text() == kept
     shutil.copy(results / "toy-tmm/seed-1.json", results / "toy-tmm/seed-2.json")
     assert "Left out: 1 of the 2 runs" in compared(results).err
     with pytest.raises(SystemExit, match=r"another test set|nothing to compare"):

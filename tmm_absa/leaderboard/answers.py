@@ -17,7 +17,6 @@ def copy_answers(predictions: Path, answers: Path) -> None:
     """Only of given aspects: those that a model found cannot be written down without their words."""
     records = list(map(json.loads, predictions.read_bytes().splitlines())) if predictions.exists() else []
     if not records or any("annotated" in record for record in records):
-        answers.unlink(missing_ok=True)
         return
     labelled = ((record, aspect) for record in records for aspect in record.get("aspects", []) if "label" in aspect)
     labels = {_key(record, aspect): aspect["label"] for record, aspect in labelled}

@@ -116,9 +116,11 @@ class Grid:
         copy = self._copy(cell)
         if copy.exists() and not self.overwrite_results and not _continues(state, _state(copy)):
             return f"it is finished, but {copy} holds another run's scores: replace them with --overwrite_results"
-        copy_answers(self._run_file(cell).with_name("predictions.jsonl"), copy.with_suffix(SUFFIX))
+        answers = copy.with_suffix(SUFFIX)
         if _state(copy) != state:
+            answers.unlink(missing_ok=True)
             write_json(copy, state)
+        copy_answers(self._run_file(cell).with_name("predictions.jsonl"), answers)
         return None
 
     def _run_file(self, cell: Cell) -> Path:
