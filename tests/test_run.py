@@ -76,7 +76,7 @@ def test_another_run_is_replaced_only_when_told(quick, saved):
 def test_files_that_no_run_wrote_are_never_replaced(quick, tmp_path, name):
     (out := tmp_path / "out").mkdir()
     (out / name).write_text("mine")
-    with pytest.raises(UserError, match=r"another (--output_dir|folder)"):
+    with pytest.raises(UserError, match="choose another --output_dir"):
         quick(overwrite_output_dir=True)
     assert [path.read_text() for path in out.iterdir()] == ["mine"]
 

@@ -209,7 +209,7 @@ class RunFolder:
 
 
 def read_state(folder: Path) -> dict[str, Any] | None:
-    return read_run_file(path) if (path := folder / "run.json").exists() else None
+    return read_run_file(path, "choose another --output_dir") if (path := folder / "run.json").exists() else None
 
 
 def digest_if_present(path: Path) -> str | None:
