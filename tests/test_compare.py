@@ -7,6 +7,7 @@ from runs import ROOT
 from toys import toy_records, write_records
 
 from tmm_absa.cli import main
+from tmm_absa.leaderboard.answers import copy_answers
 from tmm_absa.leaderboard.bootstrap import paired_bootstrap
 
 LABELS = ["positive", "neutral", "negative"]
@@ -122,3 +123,11 @@ def test_a_real_gain_is_found():
 def test_three_sentences_prove_nothing():
     right, wrong = [[("positive", "positive")]] * 3, [[("positive", "negative")]] * 3
     assert paired_bootstrap([right], [wrong])["accuracy"]["p"] == 0.25
+
+
+def test_kept_answers_to_a_repeated_text_compare_as_the_predictions_do(tmm, tmp_path):
+    gold = GOLD[:40] * 3
+    a = write_records(tmp_path / "a.jsonl", guessed(0.5, gold=gold))
+    copy_answers(a, tmp_path / "seed-1.answers.json")
+    direct = tmm("compare", "thrice.jsonl", "a.jsonl", "b.jsonl", "--json", thrice=gold, b=guessed(0.9, 1, gold))
+    assert tmm("compare", "thrice.jsonl", "seed-1.answers.json", "b.jsonl", "--json") == direct
