@@ -57,3 +57,4 @@ runs:
   # At full size.
   - {name: mams-atsa-pair-roberta-base, recipe: ../baselines/pair-roberta-base.yaml, dataset_name: mams, task: atsa}
   - {name: mams-atsa-capsnet-bert-brief, recipe: ../baselines/capsnet-bert-brief.yaml, dataset_name: mams, task: atsa}
+  - {name: mams-acsa-pair-bert-brief, recipe: ../baselines/pair-bert-brief.yaml, dataset_name: mams, task: acsa}
