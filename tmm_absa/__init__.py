@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 METRIC_PATH = str(Path(__file__).parent / "evaluation" / "absa_metric")
 
