@@ -8,7 +8,7 @@ weight_decay: 0  # plain Adam
 per_device_train_batch_size: 32  # the paper's batch, counted in sentences; divide it among several GPUs
 
 # Ours: the paper gives no epochs, schedule or clipping.
-num_train_epochs: 8
+num_train_epochs: 6
 lr_scheduler_type: linear
 warmup_steps: 0.1
 max_grad_norm: 1.0

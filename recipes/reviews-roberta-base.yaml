@@ -1,11 +1,9 @@
-# The more accurate general model: reviews-minilm.yaml on a larger encoder. It wants a GPU.
+# The more accurate general model: reviews-minilm.yaml on a larger encoder.
 task: absa
 dataset_name: [mams, sample, sample-extra]
 category_map: [food=product, staff=service, ambience=place, menu=selection, miscellaneous=]
-label_shares: [positive=0.55, negative=0.27, neutral=0.18]
+label_shares: [positive=0.5, negative=0.27, neutral=0.23]
 model_name_or_path: FacebookAI/roberta-base
 learning_rate: 1.0e-4
 per_device_train_batch_size: 32
 num_train_epochs: 3
-adversarial: 0.2
-load_best_model_at_end: false
