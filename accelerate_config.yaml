@@ -8,4 +8,4 @@ num_machines: 1
 num_processes: 1
 gpu_ids: all
 same_network: true
-# No `mixed_precision`: the script takes bf16 or fp16 on a GPU, whichever it has, and float32 on a CPU.
+# No `mixed_precision`: the script takes bf16 where the hardware has it, else fp16 on a GPU and float32 on a CPU.

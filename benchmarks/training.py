@@ -34,16 +34,18 @@ class EpochEnds(TrainerCallback):
         self.times.append(time.perf_counter())
 
 
-def pair_trainer(system: str, backbone: str, records: list[Record], epochs: int, folder: str) -> Trainer:
+def pair_trainer(system: str, backbone: str, records: list[Record], ours: TrainingArguments) -> Trainer:
     rows, tokenizer = pairs(records), AutoTokenizer.from_pretrained(backbone)
     encoded = {**tokenizer(rows["text"], rows["aspect"], truncation=True), "label": rows["label"]}
     training = TrainingArguments(
-        folder,
+        ours.output_dir,
         per_device_train_batch_size=round(TEXTS_A_STEP * len(rows["label"]) / len(records)),
-        num_train_epochs=epochs,
+        num_train_epochs=ours.num_train_epochs,
         train_sampling_strategy="group_by_length" if system == "pairs-by-length" else "random",
-        bf16=torch.cuda.is_available(),
-        dataloader_pin_memory=torch.cuda.is_available(),
+        bf16=ours.bf16,
+        fp16=ours.fp16,
+        use_cpu=ours.use_cpu,
+        dataloader_pin_memory=ours.dataloader_pin_memory,
         **QUIET,
     )
     dataset = [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
@@ -52,12 +54,17 @@ def pair_trainer(system: str, backbone: str, records: list[Record], epochs: int,
     return trainer
 
 
-def tmm_trainer(system: str, backbone: str, records: list[Record], epochs: int, folder: str, task: str) -> Trainer:
-    flags = {"task": task, "model_name_or_path": backbone, "dataset_name": "mams", "output_dir": folder, **QUIET}
-    flags |= {"num_train_epochs": epochs, "per_device_train_batch_size": TEXTS_A_STEP, "load_best_model_at_end": False}
+def our_settings(system: str, backbone: str, folder: str, args: argparse.Namespace) -> TrainingArguments:
+    flags = {"task": args.task, "model_name_or_path": backbone, "dataset_name": "mams", "output_dir": folder, **QUIET}
+    flags |= {"num_train_epochs": args.epochs, "per_device_train_batch_size": TEXTS_A_STEP}
+    flags |= {"load_best_model_at_end": False} | ({"bf16": False} if args.float32 else {})
     flags |= {"torch_compile_mode": "reduce-overhead"} if system == "tmm-compiled" else {}
     training = parse_arguments([f"--{name}={value}" for name, value in flags.items()]).training
     use_hardware(training, None)
+    return training
+
+
+def tmm_trainer(task: str, backbone: str, records: list[Record], training: TrainingArguments) -> Trainer:
     model, _, examples = prepare(backbone, task, records)
     return build_trainer(model, training, examples)
 
@@ -71,6 +78,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=1, help="the last is compared; the first includes setting up")
     parser.add_argument("--texts", type=int, help="only this many training texts")
     parser.add_argument("--steps", type=int, help="stop early; on MAMS-ATSA, 33 steps are one whole group of lengths")
+    parser.add_argument("--float32", action="store_true", help="no mixed precision; else all systems have TMM's")
     args = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -85,8 +93,8 @@ def main() -> None:
         backbone = with_random_weights(args.backbone, Path(folder)) if args.random_weights else args.backbone
         base = None
         for system in args.systems:
-            ends, job = EpochEnds(), (system, backbone, records, args.epochs, f"{folder}/out")
-            trainer = tmm_trainer(*job, args.task) if system.startswith("tmm") else pair_trainer(*job)
+            ends, job = EpochEnds(), (backbone, records, our_settings(system, backbone, f"{folder}/out", args))
+            trainer = tmm_trainer(args.task, *job) if system.startswith("tmm") else pair_trainer(system, *job)
             trainer.args.max_steps = args.steps or -1
             trainer.add_callback(ends)
             trainer.train()

@@ -92,7 +92,7 @@ def test_a_resumed_run_ends_as_an_undisturbed_one(train, interrupt, model, capsy
 
 @pytest.mark.parametrize("model", ["pair", "gcae"])
 def test_accumulation_weighs_the_loss_as_one_batch_does(train, model):
-    flags = {"optim": "sgd", "dropout": 0, "warmup_steps": 0, "max_grad_norm": 0, "learning_rate": 0.1}
+    flags = {"optim": "sgd", "dropout": 0, "warmup_steps": 0, "max_grad_norm": 0, "learning_rate": 0.1, "bf16": False}
     accumulated = train(model, out="parts", per_device_train_batch_size=4, gradient_accumulation_steps=4, **flags)
     assert_same_weights(train(model, **flags), accumulated, tolerance=1e-5)
 

@@ -133,6 +133,13 @@ def plotted(path):
     return [text.text for text in ElementTree.parse(path).findall(".//{*}circle/../{*}text")]
 
 
+def test_training_times_in_another_precision_stand_apart(tmp_path, board):
+    for seed, precision in enumerate(("float32", "bf16"), 1):
+        save_run(tmp_path / "lstm" / f"seed-{seed}.json", seed=seed, facts={"precision": precision})
+    board("--output", page := tmp_path / "page.md")
+    assert "10 s on CPU; 20 s on CPU, bf16" in page.read_text()
+
+
 def test_the_plot_keeps_to_one_hardware_and_one_kind_of_speed(tmp_path, board):
     for model, hardware in ("lstm", "CPU"), ("gcae", "CPU"), ("ian", "GPU"):
         save_run(tmp_path / model / "seed-1.json", model=model, facts={"hardware": hardware})

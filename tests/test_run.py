@@ -214,6 +214,18 @@ def test_gradient_accumulation_equals_a_big_batch(tmp_path, task, adversarial):
     assert weights(big)["polarity.bias"].abs().max() > 1e-3
 
 
+@pytest.mark.parametrize(
+    ("has_bf16", "flag", "precision"), [(True, None, "bf16"), (False, None, "float32"), (True, False, "float32")]
+)
+def test_a_cpu_trains_in_bf16_if_it_has_it_and_saves_float32(quick, monkeypatch, has_bf16, flag, precision):
+    capabilities = {**torch.cpu.get_capabilities(), "avx512_bf16": has_bf16}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    out = quick(use_cpu=True, bf16=flag)
+    assert state(out)["done"]["train"]["precision"] == precision
+    assert {tensor.dtype for tensor in weights(out).values()} == {torch.float32}
+    assert "eager" not in (out / "config.json").read_text()
+
+
 def test_training_on_keeps_the_head_by_label_name_and_the_markers(quick, saved, tmp_path):
     four = toy_records(60) + relabelled(toy_records(30, 5), neutral="conflict")
     first, second = quick(train_file=saved(four), keep_conflict=True), tmp_path / "second"

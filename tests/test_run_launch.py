@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from runs import ROOT, assert_same_weights, predictions, state
 from toys import save_backbone, toy_records, train, training_flags, write_records
 
@@ -35,7 +36,7 @@ def test_two_ranks_make_the_update_of_one_process_and_predict_each_text_once(tmp
     backbone = save_backbone(tmp_path / "backbone", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
     # Adam and clipping would both hide a gradient of the wrong size.
     flags = {"task": "absa", "optim": "sgd", "max_grad_norm": 0, "learning_rate": 0.1, "warmup_steps": 0}
-    flags |= {"max_steps": 4, "eval_steps": 2, "per_device_eval_batch_size": 4}
+    flags |= {"max_steps": 4, "eval_steps": 2, "per_device_eval_batch_size": 4, "bf16": False}
     flags["validation_file"] = write_records(tmp_path / "uneven.jsonl", toy_records(29, 1))
     two = tmp_path / "two"
     launched = launch(
@@ -55,4 +56,4 @@ def test_one_launched_process_uses_all_the_cores(backbone, tmp_path):
     launch([], training_flags(backbone, tmp_path, threads=None, max_steps=1))
     facts = state(tmp_path / "out")["done"]["train"]
     assert f"CPU, {len(os.sched_getaffinity(0))} thread" in facts["hardware"]
-    assert facts["precision"] == "float32"
+    assert facts["precision"] == ("bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32")

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-__version__ = "0.4.1"
+__version__ = "0.5.0"
 
 METRIC_PATH = str(Path(__file__).parent / "evaluation" / "absa_metric")
 

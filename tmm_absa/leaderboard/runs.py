@@ -40,8 +40,9 @@ class Run:
 
     @property
     def hardware(self) -> str | None:
-        jobs = self.state.get("grid", {}).get("jobs", 1)
-        return self.facts.get("hardware") and self.facts["hardware"] + (f", {jobs} runs at once" if jobs > 1 else "")
+        jobs, precision = self.state.get("grid", {}).get("jobs", 1), self.facts.get("precision", "float32")
+        details = ("" if precision == "float32" else f", {precision}") + (f", {jobs} runs at once" if jobs > 1 else "")
+        return self.facts.get("hardware") and self.facts["hardware"] + details
 
 
 def find_runs(paths: list[Path]) -> tuple[list[Run], int]:

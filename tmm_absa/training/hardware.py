@@ -11,22 +11,24 @@ from tmm_absa.messages import note
 
 
 def device_flags(given: Namespace) -> dict[str, bool]:
-    # Without `use_cpu`, processes launched on a machine with no GPU would each train alone.
+    # Without `use_cpu`, a machine with no GPU refuses bf16, and processes launched on it would each train alone.
     on_cpu = (
         given.use_cpu
         or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
-        or (int(os.environ.get("WORLD_SIZE", 1)) > 1 and not torch.accelerator.is_available())
+        or not torch.accelerator.is_available()
     )
     return {"use_cpu": on_cpu, **_precision_flags(given, on_cpu)}
 
 
 def _precision_flags(given: Namespace, on_cpu: bool) -> dict[str, bool]:
-    """Mixed precision on a GPU, unless `--bf16` or `--fp16` is given either way, or the launcher has chosen."""
+    """Mixed precision where it is faster, unless `--bf16` or `--fp16` is given either way, or the launcher chose."""
     chosen = (
         given.bf16 is not None or given.fp16 is not None or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
     )
-    if chosen or on_cpu or not torch.cuda.is_available():
+    if chosen or not (on_cpu or torch.cuda.is_available()):
         return {"bf16": bool(given.bf16), "fp16": bool(given.fp16)}
+    if on_cpu:
+        return {"bf16": bool(torch.cpu.get_capabilities().get("avx512_bf16")), "fp16": False}
     bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     return {"bf16": bf16, "fp16": not bf16}
 

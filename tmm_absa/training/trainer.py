@@ -23,6 +23,8 @@ def build_trainer(
     validation: Validation | None = None,
     lowest_rate_share: float = LOWEST_RATE_SHARE,
 ) -> Trainer:
+    if training.device.type == "cpu" and training.mixed_precision == "bf16":
+        model.set_attn_implementation("eager")  # with dropout, the fused kind falls back to float32 there
     collator = MultiAspectCollator(model.config)
     if can_pack(model.config) and training.torch_compile:
         every = examples + (validation.examples if validation else [])
