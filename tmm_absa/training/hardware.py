@@ -40,6 +40,10 @@ def use_hardware(training: TrainingArguments, threads: int | None) -> None:
         threads = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     if threads:
         torch.set_num_threads(threads)
+    if training.device.type == "cpu" and training.mixed_precision == "bf16":
+        # oneDNN keeps a kernel for each shape. Batches seldom repeat one, and its default of 1,024 doubles the memory.
+        for cache in "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY":
+            os.environ.setdefault(cache, "64")
     torch.backends.cuda.enable_cudnn_sdp(False)  # as in prediction: it plans anew for each shape
     # DataParallel would split a packed batch's rows from its aspects. Several GPUs go through `accelerate launch`.
     if training.n_gpu > 1:
