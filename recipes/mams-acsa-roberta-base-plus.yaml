@@ -1,11 +1,10 @@
-# MAMS-ACSA on roberta-base, with adversarial training. Extra data: the terms of MAMS-ATSA.
+# MAMS-ACSA on roberta-base, judged at the categories' names. Extra data: the terms of MAMS-ATSA.
 task: acsa
 dataset_name: mams
 model_name_or_path: FacebookAI/roberta-base
-learning_rate: 8.0e-5
+learning_rate: 1.0e-4
 per_device_train_batch_size: 32
-num_train_epochs: 5
-adversarial: 0.2
+num_train_epochs: 2.5
 read_category_names: true
 joint: true
 load_best_model_at_end: false

@@ -2,8 +2,8 @@
 task: atsa
 dataset_name: mams
 model_name_or_path: FacebookAI/roberta-base
-learning_rate: 8.0e-5
+learning_rate: 1.0e-4
 per_device_train_batch_size: 32
-num_train_epochs: 6
+num_train_epochs: 3
 adversarial: 0.2
 load_best_model_at_end: false

@@ -1,4 +1,4 @@
-# Add --teacher with mams-acsa-roberta-large, or its export. Extra data: the terms of MAMS-ATSA.
+# Add --teacher with mams-acsa-roberta-base-plus, or its export. Extra data: the terms of MAMS-ATSA.
 task: acsa
 dataset_name: mams
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2

@@ -1,4 +1,4 @@
-# Add --teacher with mams-atsa-roberta-large, or its export. Extra data: the sample's texts, without their labels.
+# Add --teacher with mams-atsa-roberta-base-plus, or its export. Extra data: the sample's texts, without their labels.
 task: atsa
 dataset_name: mams
 unlabelled_file: [data/sample/train.jsonl, data/sample/extra.jsonl]
